@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Callable, Iterable, Mapping
 
+from .measure import cells
 from .measure.counting import Counter
 from .measure.data import COUNTS, Line
 from .views.units import printable
@@ -34,12 +35,19 @@ def check_limits(limits: Mapping[str, float], also: tuple[str, ...] = ()) -> Non
             raise ValueError(f"The limit on {name} must be 0 or more, not {limit}.")
 
 
+def _linkable_place(line: Line) -> str:
+    """Terminals and editors make a link of file:line, but a cell's file does not exist."""
+    if cells.is_cell(line.file):
+        return cells.place(line.file, line.line)
+    return f"{line.file}:{line.line}"
+
+
 def overruns(
     limits: Mapping[str, float],
     counts: object,
     lines: Iterable[Line],
     notes: Iterable[str],
-    place: Callable[[Line], str] = lambda line: f"{line.file}:{line.line}",
+    place: Callable[[Line], str] = _linkable_place,
 ) -> list[str]:
     """Each limit that was passed, followed by its guilty lines."""
     message = []

@@ -1,10 +1,15 @@
 """%labkit and %%labkit."""
 
 import ast
+import builtins
 import contextlib
+import inspect
 import re
+import sys
+import traceback
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from types import TracebackType
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -17,6 +22,8 @@ from IPython.core.magic import (
 )
 
 from . import api, devices
+from .measure import cells
+from .measure.scope import is_machinery
 from .programs import program
 from .results import Comparison, Report
 
@@ -49,23 +56,40 @@ class LabkitMagics(Magics):
         words = line.partition("#")[0].split()
         if bool(words) == (cell is not None):
             raise UsageError(USAGE)
-        if cell is not None:
-            return self._profile_cell(cell)
-        if words[0] == "device" and (len(words) == 1 or words[1].isidentifier()):
+        if words[:1] == ["device"] and (len(words) == 1 or words[1].isidentifier()):
             self._choose_device(*words[1:2], model=" ".join(words[2:]) or None)
             return None
-        return self._profile_line(line, ChainMap(local_ns or {}, self.shell.user_ns))
+        with self._showing_only_the_user_s_frames():
+            if cell is not None:
+                return self._profile_cell(cell)
+            return self._profile_line(line, ChainMap(local_ns or {}, self.shell.user_ns))
+
+    @contextlib.contextmanager
+    def _showing_only_the_user_s_frames(self) -> Iterator[None]:
+        """The error itself is unchanged. IPython asks `_render_traceback_` how to show it."""
+        try:
+            yield
+        except Exception as error:
+            frames, shower = _own_frames(error.__traceback__), self.shell.InteractiveTB
+            if frames is None:
+                lines = traceback.format_exception_only(error)
+            else:
+                lines = shower.structured_traceback(type(error), error, frames, tb_offset=0)
+            vars(error).setdefault("_render_traceback_", lambda: lines)
+            raise
 
     def _profile_cell(self, cell: str) -> Report:
         # The magic's own line is put back as a blank, so that the numbers match the cell's.
         blanks = 1 + len(re.match(r"(?:[ \t]*\n)*", cell)[0].splitlines())  # type: ignore[index]
         source = "\n" * blanks + self.shell.transform_cell(cell)
-        run = program(source, self.shell.compile.cache(source), self.shell.user_ns)
+        run = program(source, self._file_for(source), self.shell.user_ns)
         run.__name__ = "This cell"
         return api.profile(run, once=True)
 
     def _profile_line(self, line: str, names: Mapping[str, Any]) -> Report | Comparison:
         expressions = _expressions(line.strip().removesuffix(";"))
+        for expression in expressions:
+            _check_it_is_called(expression, {**vars(builtins), **names})
         used = (n.id for e in expressions for n in ast.walk(e) if isinstance(n, ast.Name))
         known = [name for name in dict.fromkeys(used) if name in names]
         functions = [self._function(expression, known) for expression in expressions]
@@ -75,14 +99,24 @@ class LabkitMagics(Magics):
         return api.compare(*functions, kwargs=kwargs, device=self.device)
 
     def _function(self, expression: ast.expr, parameters: list[str]) -> Callable[..., Any]:
-        """Its variables become arguments, so that their arrays are copied for each call."""
-        text = ast.unparse(expression)
-        source = f"def expression({', '.join(parameters)}):\n    return {text}\n"
-        made: dict[str, Any] = {}
-        code = compile(source, self.shell.compile.cache(source), "exec", dont_inherit=True)
-        exec(code, self.shell.user_ns, made)
-        made["expression"].__name__ = text
-        return made["expression"]
+        """Its variables become arguments, so that their arrays are copied for each call.
+
+        It stands on the same line as the magic does in its cell, and is shown as it was typed.
+        """
+        text, above = ast.unparse(expression), ["\n"] * (_line_of_the_magic() - 1)
+        source = "".join([*above, f"lambda {', '.join(parameters)}: ({text})\n"])
+        file = self._file_for(source, as_typed=[*above, text])
+        function = eval(compile(source, file, "eval", dont_inherit=True), self.shell.user_ns)
+        function.__name__ = text
+        return function
+
+    def _file_for(self, source: str, as_typed: list[str] | None = None) -> str:
+        running = self.shell.displayhook.exec_result
+        number = running.execution_count if running else None
+        # A file is named after its text, and the same text may stand in two cells.
+        file = self.shell.compile.cache(source, number or 0, raw_code=f"{source}# {number}")
+        cells.remember(file, number, as_typed)
+        return file
 
     def _choose_device(self, name: str | None = None, *, model: str | None) -> None:
         if name is not None:
@@ -113,3 +147,42 @@ def _expressions(line: str) -> list[ast.expr]:
             first = ast.parse(line[: word.start()], mode="eval").body
             return [first, *_expressions(line[word.end() :].strip())]
     raise UsageError(f"That is not a Python expression. {USAGE}")
+
+
+def _check_it_is_called(expression: ast.expr, names: Mapping[str, Any]) -> None:
+    """Looking up a function's name takes nanoseconds, which nobody means to measure."""
+    if isinstance(expression, ast.Lambda) or callable(_named_by(expression, names)):
+        text = ast.unparse(expression)
+        call = f"({text})(x)" if isinstance(expression, ast.Lambda) else f"{text}(x)"
+        raise UsageError(
+            f"`{text}` names a function without calling it, so there is nothing to measure. "
+            f"Write `{call}`, with your own arguments."
+        )
+
+
+def _named_by(expression: ast.expr, names: Mapping[str, Any]) -> Any:
+    """What a name such as `model.forward` stands for, if that can be told without running code."""
+    if isinstance(expression, ast.Name):
+        return names.get(expression.id)
+    if isinstance(expression, ast.Attribute):
+        found = inspect.getattr_static(_named_by(expression.value, names), expression.attr, None)
+        return found.__func__ if isinstance(found, classmethod) else found
+    return None
+
+
+def _line_of_the_magic() -> int:
+    frames = traceback.walk_stack(sys._getframe())
+    return next((line for frame, line in frames if cells.is_cell(frame.f_code.co_filename)), 1)
+
+
+def _own_frames(frames: TracebackType | None) -> TracebackType | None:
+    """The traceback without the instruments, and without the wrapper around an expression."""
+    kept = []
+    while frames is not None:
+        file = frames.tb_frame.f_code.co_filename
+        if not is_machinery(file) and not cells.lines_as_typed(file):
+            kept.append(frames)
+        frames = frames.tb_next
+    for entry in reversed(kept):
+        frames = TracebackType(frames, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return frames

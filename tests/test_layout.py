@@ -9,6 +9,7 @@ import labkit
 
 ROOT = Path(labkit.__file__).parent
 ORDER = [
+    "shipped",
     "devices",
     "fusion",
     "layers",

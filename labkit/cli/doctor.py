@@ -123,7 +123,8 @@ def _capstone() -> str:
 def _sim() -> str:
     from ..devices import device
 
-    return _expect("a trial reduction", int(device("sim").xp.arange(5).sum()), 10)
+    with device("sim").borrowed() as xp:
+        return _expect("a trial reduction", int(xp.arange(5).sum()), 10)
 
 
 def _cupy() -> str:

@@ -9,11 +9,8 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+from ..shipped import MANUAL, NOTEBOOKS
 from ..views.units import printable
-
-PACKAGE = Path(__file__).resolve().parent.parent
-# A wheel has the notebooks and the manual inside the package, and a clone has them beside it.
-MATERIAL = PACKAGE / "material" if (PACKAGE / "material").is_dir() else PACKAGE.parent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,13 +54,13 @@ def main(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
 
 
 def _course() -> Iterator[tuple[str, bytes]]:
-    for path in (MATERIAL / "notebooks").glob("*.ipynb"):
+    for path in NOTEBOOKS.glob("*.ipynb"):
         notebook = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":  # stored results would give every prediction away
                 cell.update(outputs=[], execution_count=None)
         yield path.name, json.dumps(notebook, indent=1).encode()
-    for path in (MATERIAL / "docs").glob("*.md"):
+    for path in MANUAL.glob("*.md"):
         yield f"docs/{path.name}", path.read_bytes()
 
 

@@ -69,8 +69,8 @@ FUSION = replace(
     shown=("naive", "fused"),
     about={**TIERS.about, "fused": "The formula as written, through labkit.fuse."},
     lesson=(
-        "Run on stand-ins, the formula builds a tree instead of arrays. The tree, drawn at the "
-        "bottom, becomes one loop with no temporaries. Building it costs a little on every call."
+        "Run on stand-ins, the formula builds a tree instead of arrays. The tree, drawn under "
+        "Compiler, becomes one loop with no temporaries. Building it costs a little on every call."
     ),
     on_gpu={},
     exhibits=fusion.tree_and_kernels,

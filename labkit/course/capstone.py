@@ -12,12 +12,14 @@ from .. import api, devices
 from ..devices import Array
 from ..measure.calls import moved_to
 from ..views import device_words, text, words
-from ..views.strips import COSTLY, OTHER, USEFUL, Box, Picture
+from ..views.figures import COLOURS
+from ..views.strips import Box, Picture
 from ..views.units import percent, ratio
 from .network import LAYERS, TIERS, Network, Weights
 
 HIDDEN, BRANCHES, FEATURES, RIDGE = 16, 3, 600, 30
 HELD_OUT = 360
+LAYER_COLOURS, GREY = COLOURS[: len(LAYERS)], "#8a8f98"
 
 
 class Swap(NamedTuple):
@@ -46,28 +48,35 @@ class Swaps:
         )
 
     def picture(self) -> Picture:
+        colours = dict(zip(LAYERS, LAYER_COLOURS, strict=True))
+        rest = Box("the rest", GREY, max(0, 1 - sum(row.share for row in self.rows)))
+
         def strip(swapped: tuple[str, ...]) -> list[Box]:
             boxes = [
-                Box(row.layer, USEFUL, row.share / row.alone)
+                Box("", colours[row.layer], row.share / row.alone, is_hatched=True)
                 if row.layer in swapped
-                else Box(row.layer, COSTLY, row.share)
+                else Box(row.layer, colours[row.layer], row.share)
                 for row in self.rows
             ]
-            return [*boxes, Box("the rest", OTHER, max(0, 1 - sum(r.share for r in self.rows)))]
+            return [*boxes, rest]
 
-        rows = {"all naive": strip(()), **{f"swap {n}": strip((n,)) for n in LAYERS}}
+        rows = {
+            "all naive": strip(()),
+            **{f"swap {name}": strip((name,)) for name in LAYERS},
+            "swap all": strip(LAYERS),
+            "swap all, timed as a whole": [Box("", GREY, 1 / self.together, is_hatched=True)],
+        }
+        legend = [
+            *(Box(f"{row.layer}, {percent(row.share)}", colours[row.layer]) for row in self.rows),
+            Box(f"the rest, {percent(rest.width)}", GREY),
+            Box("hatched: swapped", GREY, is_hatched=True),
+        ]
         caption = (
-            "All but the last bar are what Amdahl's law predicts. The rest is the matrix products "
-            f"between the layers, which the law takes to stay as they are. {self.how}"
+            "All but the last bar are what Amdahl's law predicts. The legend gives each layer's "
+            "share of the naive network's time. The rest is the matrix products between the "
+            f"layers, which the law takes to stay as they are. {self.how}"
         )
-        return Picture(
-            {
-                **rows,
-                "swap all": strip(LAYERS),
-                "swap all, as timed": [Box("", OTHER, 1 / self.together)],
-            },
-            caption,
-        )
+        return Picture(rows, caption, legend, scale="time, as a share of the naive network's")
 
 
 class Digits:
@@ -98,14 +107,14 @@ class Digits:
     def swaps(self, tier: str = "optimized", device: api.Device = "cpu") -> Swaps:
         """Swap one layer at a time into the naive network, beside what Amdahl's law predicts."""
         where = devices.device(device or "cpu")
-        images = where.xp.asarray(self.images)
+        images = moved_to(where, self.images)
         whole = {
             "naive": self.network(),
             **{name: self.network("naive", **{name: tier}) for name in LAYERS},
             "all": self.network(tier),
         }
         jobs = {name: functools.partial(network, images) for name, network in whole.items()}
-        inputs = moved_to(where.xp, self._inputs())
+        inputs = moved_to(where, self._inputs())
         for side in ("naive", tier):
             for name, part, given in zip(LAYERS, _parts(self.network(side)), inputs, strict=True):
                 jobs[f"{side} {name}"] = functools.partial(part, given)

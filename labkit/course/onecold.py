@@ -100,7 +100,7 @@ ACCURACY = replace(
     sweep_sizes=[(128, 2), (128, 10), (128, 50), (128, 250)],
     lesson="The workaround avoids argmax altogether. On probabilities with no ties it is right.",
 )
-accuracy_variation = functools.partial(replace, ACCURACY)
+accuracy_variation = functools.partial(replace, ACCURACY, wrong=("no argmax",))
 EXPERIMENTS = [
     CONTIGUOUS,
     replace(

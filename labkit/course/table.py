@@ -43,6 +43,7 @@ MAXIMUM = experiment(
         "Indexing through a mask decides element by element, and the processor cannot guess "
         "a random mask. Arithmetic on all the elements has nothing to guess."
     ),
+    wrong=("shared ties",),
     drive=both_passes,
     work=lambda size: (2 * (size[0] + 1) * size[1] * size[2], 0),
     make_args=make_args,

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
+from .models import Model
+
 # A block this small holds a scalar, and is never counted as an allocation.
 SCALAR_BYTES = 16
 ALLOCATION_COUNTS = ("allocations", "allocated_bytes", "peak_bytes")
@@ -46,6 +48,8 @@ class Listener(Protocol):
 class State(threading.local):
     listener: Listener | None = None
     scalars_allowed = True
+    model: Model | None = None  # stands in for the user's choice of simulated GPU, for a while
+    measurement: object = None  # a token of the measurement that this thread is making
     on_compile: Callable[[bool], None] | None = None  # told True at the start, and False at the end
 
 

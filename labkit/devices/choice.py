@@ -1,11 +1,14 @@
 """The devices by name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import gpu, models
+from .activity import state
 from .arrays import simulated
 from .models import Model
 
@@ -23,14 +26,26 @@ class Device:
     @property
     def xp(self) -> Any:
         """The array module. There is one simulated GPU, which now becomes this model."""
+        if self.model is not None:
+            from .sim.runtime import clock
+
+            clock.model = self.model
+        return self._module()
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Any]:
+        """The array module, for labkit's own use. Unlike `xp`, it leaves the user's model alone."""
+        before = state.model
+        try:
+            state.model = self.model or before
+            yield self._module()
+        finally:
+            state.model = before
+
+    def _module(self) -> Any:
         if self.name == "cpu":
             return np
-        if self.model is None:
-            return gpu.load()
-        from .sim.runtime import clock
-
-        clock.model = self.model
-        return simulated()
+        return gpu.load() if self.model is None else simulated()
 
     def as_cupy(self) -> "Switch":
         """Make `import cupy` give this simulated GPU, until `off()` or the end of a `with`."""

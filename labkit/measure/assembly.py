@@ -1,22 +1,23 @@
 """Puts what the instruments saw together, line by line."""
 
+from collections.abc import Container
 from inspect import CO_OPTIMIZED
+from pathlib import PurePath
 from types import CodeType
 from typing import Any
 
 from ..devices import gpu, models
 from ..devices.activity import ALLOCATION_COUNTS
-from . import blind
+from . import blind, edits
 from .calls import Call
 from .data import Line, Listing, Operand
-from .source import function_name, line_text, listings, source_lines
+from .source import function_name, line_text, listings, shown_lines
 from .steps import Trace
 from .tally import Spot
 from .tracer import Tracer
 from .watcher import Watcher
 
 Place = tuple[str, int]
-NO_SOURCE = "the source is missing, or is not what ran."
 
 
 def ran(tracer: Tracer) -> list[tuple[CodeType, int]]:
@@ -42,24 +43,26 @@ def traced_lines(
     tracer: Tracer,
     times: dict[Place, float] | None = None,
     operands: dict[Place, tuple[Operand, ...]] | None = None,
+    outdated: Container[CodeType] = (),
 ) -> tuple[Line, ...]:
     if times is None:
         times = {} if "sim" in tracer.devices else traced_times(tracer)
     by_line = tracer.by_line()
-    texts = {file: source_lines(file) for file, _ in by_line}
+    texts = {file: shown_lines(file) for file, _ in by_line}
     files = list(texts)
     lines = []
     for place in sorted(by_line, key=lambda place: (files.index(place[0]), place[1])):
         (file, number), spots = place, by_line[place]
         # A call over several lines enters its first line twice, but each spot once.
         hits = max(spot.hits for spot in spots)
+        text = [] if any(spot.code in outdated for spot in spots) else texts[file]
         if hits or any(spot.allocations or spot.launches or spot.syncs for spot in spots):
             lines.append(
                 Line(
                     file=file,
                     line=number,
                     function=next(function_name(spot.code) for spot in spots if spot.code),
-                    source=line_text(texts[file], number).strip(),
+                    source=line_text(text, number).strip(),
                     hits=hits,
                     seconds=times.get(place, 0.0),
                     counts=tracer.counts(spots),
@@ -102,7 +105,8 @@ def assemble(
         times, seconds, first_seconds = modelled_times(tracer), timeline.seconds, None
     else:
         times, seconds, first_seconds = measured
-    lines = traced_lines(tracer, times, watcher.operands())
+    outdated = {c for c in codes_run(tracer) if edits.is_outdated(watcher.original(c))}
+    lines = traced_lines(tracer, times, watcher.operands(), outdated)
     shows_device = measured is None or devices - {"cpu"}
     return Trace(
         name=call.name,
@@ -114,10 +118,10 @@ def assemble(
         counts=tracer.counts(),
         page_faults=_page_faults(tracer, [tracer.outside, *tracer.spots]),
         lines=lines,
-        listings=(*listings(ran(tracer)), *_kernel_listings(tracer)),
+        listings=(*listings(ran(tracer), outdated), *_kernel_listings(tracer)),
         operations=journal.operations() if journal and shows_device else (),
         timeline=timeline if shows_device else None,
-        notes=(*notes, *tracer.notes(), *_gaps(call, tracer, watcher, bool(lines))),
+        notes=(*notes, *tracer.notes(), *_gaps(call, tracer, watcher, bool(lines), outdated)),
         steps=watcher.steps,
     )
 
@@ -132,7 +136,15 @@ def _kernel_listings(tracer: Tracer) -> list[Listing]:
     ]
 
 
-def _gaps(call: Call, tracer: Tracer, watcher: Watcher, has_lines: bool) -> list[str]:
+def without_source(tracer: Tracer, watcher: Watcher) -> list[CodeType]:
+    """The functions that ran, but whose operations could not be observed for lack of source."""
+    functions = [code for code in codes_run(tracer) if code.co_flags & CO_OPTIMIZED]
+    return [code for code in functions if watcher.cannot_watch(code)]
+
+
+def _gaps(
+    call: Call, tracer: Tracer, watcher: Watcher, has_lines: bool, outdated: set[CodeType]
+) -> list[str]:
     notes = []
     if call.yields:
         notes.append("The function is a generator, so each call was read to its end.")
@@ -140,10 +152,16 @@ def _gaps(call: Call, tracer: Tracer, watcher: Watcher, has_lines: bool) -> list
         notes.append("The code replaced labkit's tracer, so later work is on the wrong line.")
     if not has_lines:
         notes.append("No Python code of yours ran, so there are totals but no lines.")
-    functions = [code for code in codes_run(tracer) if code.co_flags & CO_OPTIMIZED]
-    if unwatched := sorted({function_name(c) for c in functions if watcher.cannot_watch(c)}):
+    for file in sorted({code.co_filename for code in outdated}):
         notes.append(
-            f"No types for {', '.join(unwatched)}, and so no findings about its arrays: "
-            + NO_SOURCE
+            f"{PurePath(file).name} has been edited since it was loaded. These figures are for "
+            "the old code, whose source is gone, so it has no types or findings. To measure the "
+            "new code, reload the module with importlib.reload, or restart Python."
+        )
+    unwatched = {function_name(c) for c in without_source(tracer, watcher) if c not in outdated}
+    if unwatched:
+        notes.append(
+            f"No types for {', '.join(sorted(unwatched))}, and so no findings about its arrays: "
+            "the source is missing, or is not what ran."
         )
     return notes

@@ -37,7 +37,7 @@ class Arguments:
         self.device = device
         if device is not None:
             memory.require(2 * Copier(arrays_in(self.given)).size, "Moving the arguments")
-            self.given = moved_to(device.xp, self.given)
+            self.given = moved_to(device, self.given)
         self.arrays = list(arrays_in(self.given))
         self.devices = {device_name(array_module(array)) for array in self.arrays}
         self.devices |= {device.name} if device else set()
@@ -50,12 +50,13 @@ class Arguments:
         return map_arrays(lambda array: copies[id(array)], self.given)
 
 
-def moved_to(xp: Any, value: Any) -> Any:
+def moved_to(device: Device, value: Any) -> Any:
     """With every array moved to a device, unless all are there already."""
     arrays = list(arrays_in(value))
-    if all(array_module(array) is xp for array in arrays):
-        return value
-    copies = Copier(arrays, xp).copy()
+    with device.borrowed() as xp:
+        if all(array_module(array) is xp for array in arrays):
+            return value
+        copies = Copier(arrays, xp).copy()
     return map_arrays(lambda array: copies[id(array)], value)
 
 
@@ -102,6 +103,11 @@ class Call:
 
         `checked` says that its result will be compared with another.
         """
+        device = self.arguments.device
+        with device.borrowed() if device and device.model else nullcontext():
+            return self._run(instrument, checked)
+
+    def _run(self, instrument: AbstractContextManager[Any] | None, checked: bool) -> Outcome:
         if self.setup is not None:
             self.session.interruptible(self.setup)
         args, kwargs = self.session.interruptible(self.arguments.fresh)

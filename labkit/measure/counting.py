@@ -1,13 +1,15 @@
 """Counts for a `with` block."""
 
 import sys
+from contextlib import ExitStack
 from dataclasses import asdict
 from traceback import walk_stack
 from types import TracebackType
 from typing import Self
 
-from .assembly import traced_lines
+from .assembly import codes_run, traced_lines
 from .data import COUNTS, Counts, Line
+from .edits import at_current_lines, is_outdated
 from .scope import Scope, is_machinery
 from .tracer import Tracer
 
@@ -37,6 +39,8 @@ class Counter:
         frames = [frame for frame, _ in walk_stack(sys._getframe(1))]
         scope = Scope([f.f_code for f in frames if not is_machinery(f.f_code.co_filename)][:1])
         self._counts = None
+        self._undo = ExitStack()
+        self._undo.enter_context(at_current_lines())
         self._tracer = Tracer(scope, [f for f in reversed(frames) if f.f_code in scope])
         self._tracer.__enter__()
         return self
@@ -47,7 +51,8 @@ class Counter:
         __tracebackhide__ = True  # pytest then shows the user's block, not this frame
         assert self._tracer is not None
         try:
-            self._tracer.finish()
+            with self._undo:
+                self._tracer.finish()
             self._counts = self._tracer.counts()
             vars(self).update(asdict(self._counts), notes=tuple(self._tracer.notes()))
             if kind is None:
@@ -60,7 +65,10 @@ class Counter:
 
     @property
     def lines(self) -> tuple[Line, ...]:
-        return traced_lines(self._tracer) if self._tracer else ()
+        if self._tracer is None:
+            return ()
+        outdated = set(filter(is_outdated, codes_run(self._tracer)))
+        return traced_lines(self._tracer, outdated=outdated)
 
     def __getattr__(self, name: str) -> object:
         if name in (*COUNTS, "notes"):

@@ -8,6 +8,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..devices import activity, gpu, models
+from ..devices.clock import FREE
 from .calls import Call, Outcome
 from .host_work import let_go, priced_observer
 from .journal import EVENTS_BETWEEN_UPDATES, Journal
@@ -52,8 +53,9 @@ class Probe:
         elif self._calls_left <= 0:
             sys.settrace(None)
 
-    def event(self, device: str, *_: Any, **__: Any) -> None:
-        self._call.devices.add(device)
+    def event(self, device: str, kind: int, *_: Any, **__: Any) -> None:
+        if kind != FREE:  # any code may happen to free an old device array
+            self._call.devices.add(device)
         self._events += 1
         if self._events % EVENTS_BETWEEN_UPDATES == 0:
             self._call.session.progress(

@@ -37,14 +37,16 @@ def limit(session: Session, device: Device, dtype: str, moved: int, flops: int) 
 
 def copy_bandwidth(session: Session, device: Device, moved: int) -> float:
     """Bytes read and written a second, by a copy of that size: a small one stays in the cache."""
-    xp = device.xp
-    source, target = np.ones(max(1, moved // 2), np.uint8), xp.ones(max(1, moved // 2), np.uint8)
+    source = np.ones(max(1, moved // 2), np.uint8)
+    with device.borrowed() as xp:
+        target = xp.ones(source.shape, np.uint8)
     return 2 * source.nbytes / _seconds(session, device, lambda x: xp.copyto(target, x), source)
 
 
 def matmul_rate(session: Session, device: Device, dtype: str) -> float:
     side = SIDE[device.name]
-    square, out = np.ones((side, side), dtype), device.xp.empty((side, side), dtype)
+    with device.borrowed() as xp:
+        square, out = np.ones((side, side), dtype), xp.empty((side, side), dtype)
     return 2 * side**3 / _seconds(session, device, lambda x: x.dot(x, out), square)
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from statistics import median
 from time import perf_counter
 
 from ..devices import gpu
 from ..devices.models import Model
-from . import heap, memory
+from . import cells, heap, memory
 from .assembly import assemble, codes_run, traced_times
 from .calls import Call, Outcome
 from .closeness import Tolerance, epsilon
@@ -115,7 +114,8 @@ def observed_once(call: Call, reuses_temporaries: bool = True) -> tuple[Trace, O
     late = set(map(id, run.watcher.met_late))
     total = sum(spot.nanoseconds for spot in run.tracer.spots)
     missed = [s.code for s in run.tracer.spots if id(s.code) in late and s.nanoseconds > total / 20]
-    if names := sorted({f"{function_name(c)} in {Path(c.co_filename).name}" for c in missed if c}):
+    names = sorted({f"{function_name(c)} in {cells.file_name(c.co_filename)}" for c in missed if c})
+    if names:
         note += (
             f" The first run of {', '.join(names)} began in a library or an import, so it has no "
             "types or findings."

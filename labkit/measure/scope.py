@@ -38,6 +38,10 @@ def _kind(file: str) -> str:
     return "library" if installed or any(map(path.is_relative_to, _library_folders())) else "own"
 
 
+def is_own_file(file: str) -> bool:
+    return _kind(file) == "own"
+
+
 def is_machinery(file: str) -> bool:
     return _kind(file) == "labkit" or file == contextlib.__file__
 

@@ -10,6 +10,9 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any, TypeVar
 
+from ..devices.activity import state
+from .edits import at_current_lines
+
 T = TypeVar("T")
 Progress = Callable[[str], None]
 
@@ -17,10 +20,11 @@ Progress = Callable[[str], None]
 _turn = threading.Lock()
 _current = threading.local()
 OWN_FRAMES = 100  # the instruments take these from the depth that the user's code may reach
+INTERRUPTED = "KeyboardInterrupt: the measurement was stopped."
 
 
 class Stopped(KeyboardInterrupt):
-    """The measurement was stopped from another thread."""
+    """The measurement was stopped with a button, and not by a signal."""
 
 
 class Session:
@@ -35,7 +39,7 @@ class Session:
         self._open = False
         self._pending: type[KeyboardInterrupt] | None = None
         self._thread = 0
-        self._guard = threading.Lock()
+        self._guard = threading.RLock()  # a signal handler may call stop() while it is held
 
     def interruptible(self, function: Callable[..., T], *args: Any) -> T:
         try:
@@ -48,7 +52,7 @@ class Session:
                 pass
 
     def stop(self) -> None:
-        """Stop the measurement that another thread is making."""
+        """Stop the measurement, from another thread or from a signal handler."""
         with self._guard:
             self._pending = Stopped
             if self._open:
@@ -59,24 +63,33 @@ class Session:
     @contextmanager
     def running(self) -> Iterator["Session"]:
         self._thread = threading.get_ident()
-        with self._catching_interrupts():
-            while not _turn.acquire(timeout=0.1):
-                self.progress("Waiting for another measurement")
-                self._raise_pending()
-            _current.session = self
-            depth = sys.getrecursionlimit()
-            sys.setrecursionlimit(depth + OWN_FRAMES)
-            try:
+        try:
+            with self._catching_interrupts(), self._taking_a_turn(), at_current_lines():
                 yield self
-            except MemoryError as error:
-                _explain_full_gpu(error)
-                raise
-            finally:
-                _current.session = None
-                if sys.getrecursionlimit() == depth + OWN_FRAMES:
-                    sys.setrecursionlimit(depth)
-                _turn.release()
-        self._raise_pending()
+            self._raise_pending()
+        except MemoryError as error:
+            _explain_full_gpu(error)
+            raise
+        except KeyboardInterrupt as interrupt:
+            # IPython shows these lines in place of a traceback through the instruments.
+            vars(interrupt)["_render_traceback_"] = lambda: [INTERRUPTED]
+            raise
+
+    @contextmanager
+    def _taking_a_turn(self) -> Iterator[None]:
+        while not _turn.acquire(timeout=0.1):
+            self.progress("Waiting for another measurement to end, or to be stopped")
+            self._raise_pending()
+        _current.session, state.measurement = self, object()
+        depth = sys.getrecursionlimit()
+        sys.setrecursionlimit(depth + OWN_FRAMES)
+        try:
+            yield
+        finally:
+            _current.session = state.measurement = None
+            if sys.getrecursionlimit() == depth + OWN_FRAMES:
+                sys.setrecursionlimit(depth)
+            _turn.release()
 
     @contextmanager
     def _catching_interrupts(self) -> Iterator[None]:

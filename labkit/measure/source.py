@@ -4,10 +4,11 @@ import ast
 import functools
 import linecache
 import warnings
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from types import CodeType
 from typing import NamedTuple
 
+from . import cells
 from .data import Listing
 
 # A longer function is listed only around the lines that ran.
@@ -28,6 +29,11 @@ def source_lines(file: str) -> list[str]:
     # Unlike inspect, this also finds classes and lambdas that were defined in a cell.
     linecache.checkcache(file)
     return linecache.getlines(file)
+
+
+def shown_lines(file: str) -> list[str]:
+    """The source as the user wrote it, without any wrapper that a magic put around it."""
+    return cells.lines_as_typed(file) or source_lines(file)
 
 
 @functools.lru_cache(maxsize=16)
@@ -58,20 +64,27 @@ def first_line(node: ast.stmt) -> int:
 
 
 def function_name(code: CodeType) -> str:
+    if cells.lines_as_typed(code.co_filename):
+        return "<module>"
     return code.co_qualname.replace(".<locals>", "")
 
 
-def listings(ran: Iterable[tuple[CodeType, int]]) -> tuple[Listing, ...]:
-    """One listing for each outermost function among these lines, in the order first run."""
-    by_code: dict[tuple[str, int, str], set[int]] = {}
+def listings(
+    ran: Iterable[tuple[CodeType, int]], outdated: Container[CodeType]
+) -> tuple[Listing, ...]:
+    """One listing for each outermost function among these lines, in the order first run.
+
+    Outdated code gets line numbers alone, since its file now holds something else.
+    """
+    by_code: dict[tuple[str, int, str, bool], set[int]] = {}
     for code, line in ran:
-        key = (code.co_filename, code.co_firstlineno, function_name(code))
+        key = (code.co_filename, code.co_firstlineno, function_name(code), code in outdated)
         by_code.setdefault(key, set()).add(line)
-    texts = {file: source_lines(file) for file, _, _ in by_code}
+    texts = {file: shown_lines(file) for file, *_ in by_code}
     result: list[Listing] = []
     listed: set[tuple[str, int]] = set()
-    for (file, first, name), lines in by_code.items():
-        text = texts[file]
+    for (file, first, name, is_outdated), lines in by_code.items():
+        text = [] if is_outdated else texts[file]
         numbers = lines if name == "<module>" else _numbers(text, first, lines)
         wanted = sorted(n for n in numbers if (file, n) not in listed)
         if not lines.isdisjoint(wanted):

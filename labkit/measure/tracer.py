@@ -10,7 +10,7 @@ from typing import Any
 
 from ..devices import activity, gpu
 from ..devices.activity import ALLOCATION_COUNTS
-from ..devices.clock import HOST
+from ..devices.clock import FREE, HOST
 from . import allocator, blind
 from .allocator import ALLOCATIONS, BYTES, CHANGED, EPOCH, LIVE, PEAK
 from .data import Counts
@@ -130,7 +130,7 @@ class Tracer:
     def _charge_events(self) -> None:
         spot, journal = self._spot, self.journal
         for device, kind, name, size, flops, guess in self._events:
-            if kind != HOST:
+            if kind not in (HOST, FREE):  # any code may happen to free an old device array
                 self.devices.add(device)
                 spot.add(kind, name, size)
             if guess:

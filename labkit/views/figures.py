@@ -1,17 +1,18 @@
 """Figures as inline SVG that takes the page's own text colour."""
 
 import io
+import math
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
 from ..measure.data import Series
-from .strips import BLANK, Picture
+from .strips import BLANK, Box, Picture
 from .units import duration, printable
 
 if TYPE_CHECKING:
@@ -21,7 +22,11 @@ if TYPE_CHECKING:
 COLOURS = ("#d9730d", "#2f8fd6", "#1fa37a", "#c468a8", "#a08c1c", "#8a7fe0")
 MARKERS = "os^DvP"
 DASHES = ("-", "--", "-.", ":")
-LETTERS_ACROSS = 85
+# In inches. style.css never shows a figure much narrower than this, so its text stays legible.
+WIDTH = 5.4
+LETTERS_ACROSS = 76
+STRIP_HEIGHT = 0.52
+LEGEND_COLUMNS, LEGEND_ROW_HEIGHT = 3, 0.21
 INK = "#010203"  # replaced by the page's text colour
 STYLE = {
     "svg.fonttype": "none",
@@ -44,42 +49,92 @@ def _figure(height: float) -> Iterator["Figure"]:
 
     with _drawing, matplotlib.style.context(["default", STYLE]):
         # A bare Figure is unknown to pyplot, so a notebook neither keeps it nor draws it again.
-        yield Figure(figsize=(7.6, height))
+        yield Figure(figsize=(WIDTH, height), layout="constrained")
 
 
 def strips_svg(picture: Picture) -> Markup:
+    import matplotlib.patches
+    import matplotlib.ticker
+
     longest = max(sum(box.width for box in row) for row in picture.rows.values())
-    with _figure(0.42 * len(picture.rows) + 0.1) as figure:
-        axes = figure.add_axes((0.2, 0, 0.79, 1), xlim=(0, longest))
-        axes.set_ylim(len(picture.rows) - 0.5, -0.5)
-        axes.set_axis_off()
+    top = -1.25 if picture.legend else -0.6  # with room to name the first row's narrow boxes
+    height = STRIP_HEIGHT * (len(picture.rows) - top - 0.6) + _legend_height(picture.legend)
+    with _figure(height + (0.6 if picture.scale else 0.1)) as figure:
+        axes = figure.add_subplot(xlim=(0, longest), ylim=(len(picture.rows) - 0.65, top))
         for y, (label, row) in enumerate(picture.rows.items()):
-            axes.text(-0.015 * longest, y, label, ha="right", va="center")
-            x = 0.0
-            for text, colour, width in row:
-                fill = colour if colour == BLANK else (colour, 0.35)
-                edge = "none" if colour == BLANK else colour
-                axes.barh(y, width, 0.72, x, facecolor=fill, edgecolor=edge, clip_on=False)
-                if len(text) <= LETTERS_ACROSS * width / longest:
-                    axes.text(x + width / 2, y, text, ha="center", va="center")
-                x += width
+            is_named = bool(picture.legend) and y == 0
+            axes.text(0, top + 0.3 if is_named else y - 0.3, label, va="bottom")
+            unlabelled = _strip(axes, row, y, letter=longest / LETTERS_ACROSS)
+            if is_named:
+                _name_from_above(axes, unlabelled, letter=longest / LETTERS_ACROSS)
+        if picture.scale:
+            axes.set(xlabel=picture.scale, yticks=[])
+            axes.spines["left"].set_visible(False)
+            axes.xaxis.set_major_formatter(matplotlib.ticker.PercentFormatter(1, decimals=0))
+        else:
+            axes.set_axis_off()
+        if picture.legend:
+            patches = [matplotlib.patches.Patch(**_look_of(box)) for box in picture.legend]
+            _legend(figure, patches, [box.text for box in picture.legend])
         return _inline(figure)
 
 
+def _strip(axes: Any, row: list[Box], y: int, letter: float) -> list[tuple[str, float]]:
+    """Returns the text and the middle of each box that is too narrow for its text."""
+    x, unlabelled = 0.0, []
+    for box in row:
+        axes.barh(y, box.width, 0.5, x, clip_on=False, **_look_of(box))
+        if len(box.text) * letter <= box.width:
+            axes.text(x + box.width / 2, y, box.text, ha="center", va="center")
+        else:
+            unlabelled.append((box.text, x + box.width / 2))
+        x += box.width
+    return unlabelled
+
+
+def _name_from_above(axes: Any, boxes: list[tuple[str, float]], letter: float) -> None:
+    """Each name is set as near to its box as its neighbours and the edges allow."""
+    widths = [(len(text) + 2) * letter for text, _ in boxes]
+    free_from, right_edge = 0.0, axes.get_xlim()[1]
+    for i, (text, middle) in enumerate(boxes):
+        left = min(max(middle - widths[i] / 2, free_from), right_edge - sum(widths[i:]))
+        free_from = left + widths[i]
+        axes.text(left + widths[i] / 2, -0.55, text, ha="center", va="bottom")
+        axes.plot([left + widths[i] / 2, middle], [-0.53, -0.25], color=INK, linewidth=0.6)
+
+
+def _look_of(box: Box) -> dict[str, Any]:
+    if box.colour == BLANK:
+        return {"facecolor": "none", "edgecolor": "none"}
+    if box.is_hatched:
+        return {"facecolor": (box.colour, 0.1), "edgecolor": box.colour, "hatch": "////"}
+    return {"facecolor": (box.colour, 0.35), "edgecolor": box.colour}
+
+
+def _legend(figure: "Figure", handles: Sequence[Any], labels: Sequence[str]) -> None:
+    figure.legend(handles, labels, loc="outside lower left", ncols=LEGEND_COLUMNS, frameon=False)
+
+
+def _legend_height(entries: Sized) -> float:
+    return LEGEND_ROW_HEIGHT * math.ceil(len(entries) / LEGEND_COLUMNS)
+
+
 def sweep_svg(series: Series) -> Markup:
+    import matplotlib.lines
     import matplotlib.ticker
 
-    with _figure(2.9) as figure:
-        axes = figure.add_axes((0.1, 0.17, 0.62, 0.79), xscale="log", yscale="log")
-        names = dict.fromkeys(v.name for point in series.points for v in point.variants)
-        drawn = [line for i, name in enumerate(names) for line in _curves(axes, series, name, i)]
-        handles, labels = zip(*drawn, strict=True)
-        axes.legend(handles, labels, frameon=False, loc="upper left", bbox_to_anchor=(1.01, 1))
+    names = list(dict.fromkeys(v.name for point in series.points for v in point.variants))
+    on_cpu = ["each on the CPU"] if series.crossovers else []
+    with _figure(2.9 + _legend_height([*names, *on_cpu])) as figure:
+        axes = figure.add_subplot(xscale="log", yscale="log")
+        lines = [_curves(axes, series, name, number) for number, name in enumerate(names)]
+        lines += [matplotlib.lines.Line2D([], [], color=INK, linestyle=":") for _ in on_cpu]
+        _legend(figure, lines, [*(_curve_label(series, name) for name in names), *on_cpu])
         axes.set(xlabel=series.axis, ylabel=f"time, {series.timing}")
         for axis, show in ((axes.xaxis, "{:,.12g}".format), (axes.yaxis, _short_duration)):
             low, high = axis.get_view_interval()
             steps = (1, 2, 5) if high < 30 * low else (1,)
-            axis.set_major_locator(matplotlib.ticker.LogLocator(subs=steps, numticks=8))
+            axis.set_major_locator(matplotlib.ticker.LogLocator(subs=steps, numticks=6))
             axis.set_major_formatter(
                 matplotlib.ticker.FuncFormatter(lambda v, _, show=show: show(v))
             )
@@ -88,11 +143,11 @@ def sweep_svg(series: Series) -> Markup:
         return _inline(figure)
 
 
-def _curves(axes: Any, series: Series, name: str, number: int) -> Iterator[tuple[Any, str]]:
-    """One version's line and, if it ran on a device, its line on the CPU; each with its label."""
+def _curves(axes: Any, series: Series, name: str, number: int) -> Any:
+    """Draws and returns one version's line. If it ran on a device, it gets a CPU line too."""
     points = sorted(series.points, key=lambda point: point.x)
     own = [(p, v) for p in points for v in p.variants if v.name == name]
-    xs, label = [point.x for point, _ in own], printable(name)[:20]
+    xs = [point.x for point, _ in own]
     colour, marker = COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
     dashes = "-" if series.crossovers else DASHES[number % len(DASHES)]
     (line,) = axes.plot(
@@ -100,13 +155,20 @@ def _curves(axes: Any, series: Series, name: str, number: int) -> Iterator[tuple
     )
     lows, highs = zip(*(v.seconds_interval or (v.seconds,) * 2 for _, v in own), strict=True)
     axes.fill_between(xs, lows, highs, color=colour, alpha=0.2, linewidth=0)
-    yield line, label + " (differs)" * any(v.verdict == "differs" for _, v in own)
     if on_cpu := [(p.x, p.cpu_seconds[name]) for p in points if name in p.cpu_seconds]:
         style = {"color": colour, "marker": marker, "linestyle": ":", "fillstyle": "none"}
-        yield axes.plot(*zip(*on_cpu, strict=True), **style)[0], f"{label}, CPU"
+        axes.plot(*zip(*on_cpu, strict=True), **style)
     for found in series.crossovers:
         if found.name == name and found.x:
             axes.axvline(found.x, color=colour, linewidth=0.8)
+    return line
+
+
+def _curve_label(series: Series, name: str) -> str:
+    verdicts = {v.verdict for point in series.points for v in point.variants if v.name == name}
+    if "differs" in verdicts:
+        return f"{printable(name)[:12]} (differs)"
+    return printable(name)[:20]
 
 
 def _short_duration(seconds: float) -> str:

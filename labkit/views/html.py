@@ -10,7 +10,7 @@ from pygments.lexers import PythonLexer
 from pygments.token import Comment, Keyword, Number, Operator, String
 
 from ..measure.data import Limit, Profile, Race, Series
-from . import device_words, figures, rows, text, units, words
+from . import device_words, explanations, figures, highlights, rows, sweep_tables, units, words
 from .exhibit import Exhibit
 
 TOKEN_CLASSES = {Comment: "c", Keyword: "k", Operator.Word: "k", String: "s", Number: "n"}
@@ -26,9 +26,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: units.printable(value) if type(value) is str else value,
     )
-    environment.globals.update(
-        words=words, rows=rows, units=units, text=text, figures=figures, device_words=device_words
-    )
+    modules = (device_words, explanations, figures, highlights, rows, sweep_tables, units, words)
+    environment.globals.update({module.__name__.rpartition(".")[2]: module for module in modules})
     environment.filters["highlighted"] = _highlighted
     environment.filters["with_code"] = _with_code
     return environment
@@ -95,8 +94,8 @@ def series_html(series: Series) -> str:
     return render("series", series=series)
 
 
-def error_html(summary: str, traceback: str) -> str:
-    return render("error", summary=summary, traceback=traceback.splitlines())
+def error_html(summary: str, traceback: list[str], has_result: bool) -> str:
+    return render("error", summary=summary, traceback=traceback, has_result=has_result)
 
 
 def page(title: str, body: str) -> str:

@@ -1,14 +1,12 @@
 """A profile's source and figures, joined row by row."""
 
-from dataclasses import astuple
 from typing import NamedTuple
 
 from ..measure.data import Finding, Line, Operand, Profile
 
 MOST_MARKED = 3
-# A function with less of the time than this, and nothing counted, is folded away.
-MINOR_SHARE = 0.05
-KERNEL_LINES = 30
+# A report lists this many lines of source at once. Of more, it shows the costly ones first.
+SHORT_LISTING = 30
 
 
 class Row(NamedTuple):
@@ -24,22 +22,15 @@ class Section(NamedTuple):
     function: str
     rows: list[Row]
     is_kernel: bool
-    is_long: bool  # the kernels together
 
-    @property
-    def is_minor(self) -> bool:
-        counted = any(
-            row.findings or (row.line and any(astuple(row.line.counts))) for row in self.rows
-        )
-        if self.is_kernel:
-            return self.is_long
-        return not counted and sum(row.share for row in self.rows) < MINOR_SHARE
+
+def is_short(profile: Profile) -> bool:
+    return sum(len(listing.text) for listing in profile.listings) <= SHORT_LISTING
 
 
 def sections(profile: Profile) -> list[Section]:
     lines = {(line.file, line.line): line for line in profile.lines}
     total = sum(line.seconds for line in profile.lines) or 1
-    is_long = sum(len(each.text) for each in profile.listings if each.is_kernel) > KERNEL_LINES
     result = []
     for listing in profile.listings:
         texts = [text.expandtabs(4) for _, text in listing.text]
@@ -50,7 +41,7 @@ def sections(profile: Profile) -> list[Section]:
             share = line.seconds / total if line else 0
             found = [f for f in profile.findings if (f.file, f.line) == (listing.file, number)]
             rows.append(Row(number, text[indent:] or "# no source", line, share, found))
-        result.append(Section(listing.file, listing.function, rows, listing.is_kernel, is_long))
+        result.append(Section(listing.file, listing.function, rows, listing.is_kernel))
     return result
 
 

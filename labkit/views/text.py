@@ -3,12 +3,14 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from ..measure.data import Profile, Race, Series, Timeline, Variant
-from . import device_words, rows, words
-from .units import duration, percent, printable, ratio, size
+from ..measure.data import Finding, Limit, Profile, Race, Series, Timeline, Variant
+from . import device_words, highlights, rows, sweep_tables, words
+from .exhibit import Exhibit, exhibits_text
+from .units import duration, percent, printable, size
 
 WIDTH = 100
 BAR_WIDTH = 8
+TIME_BAR_WIDTH = 24
 TIMELINE_WIDTH = 60
 
 
@@ -18,52 +20,49 @@ def profile_text(profile: Profile) -> str:
     )
 
 
-def race_text(race: Race) -> str:
-    times = [["version", f"time, {race.timing}", "interval", "speed-up", "interval", "verdict"]]
-    times += [
-        [
-            v.name,
-            duration(v.seconds),
-            words.span(v.seconds_interval),
-            _speedup(v),
-            "" if v.verdict == "baseline" else words.span(v.interval, as_ratio=True),
-            v.verdict,
-        ]
-        for v in race.variants
+def race_text(
+    race: Race,
+    setting: str = "",
+    series: Series | None = None,
+    limit: Limit | None = None,
+    exhibits: Sequence[Exhibit] = (),
+) -> str:
+    """About as short as a notebook's first view. A lab adds its settings, and what it found."""
+    heading = [*_wrapped(words.verdict(race)), *_wrapped(setting)]
+    times = [*_times(race, limit), *_wrapped(words.method(race))]
+    if limit:
+        times += _wrapped(words.limit(limit))
+    blocks = [
+        _joined(heading),
+        _joined([*times, *_notes(words.notes(race))]),
+        *(_joined(_highlights(race, variant)) for variant in race.variants),
+        exhibits_text(exhibits),
+        series_text(series) if series else "",
+        "For every line of a version, print its profile: `.variants[0].profile`, and so on.",
     ]
-    lines = [words.verdict(race), "", *table(times), words.method(race), *_notes(words.notes(race))]
-    for variant in race.variants:
-        if variant.profile:
-            lines += ["", f"== {variant.name} ==", *_details(variant.profile)]
-    return _joined(lines)
+    return "\n\n".join(filter(None, blocks))
+
+
+def _highlights(race: Race, variant: Variant) -> list[str]:
+    profile = variant.profile
+    if profile is None:
+        return []
+    lines = [f"== {variant.name} ==", *words.counted(profile)]
+    lines += map(_chosen_row, highlights.differing_rows(race, variant))
+    if profile.timeline:
+        lines += _lanes(profile.timeline)
+    lines += _marked_types(profile)
+    for finding in profile.findings:
+        lines += _finding(finding)
+    return lines
 
 
 def series_text(series: Series) -> str:
-    overtaking = [device_words.crossover(series, found) for found in series.crossovers]
-    title = f"Time by size ({series.timing}, on {device_words.hardware(series)})"
-    return _joined([title, *table(sweep_table(series)), *overtaking, *_notes(series.notes)])
-
-
-def sweep_table(series: Series) -> list[list[str]]:
-    names = list(dict.fromkeys(v.name for point in series.points for v in point.variants))
-    on_cpu = [found.name for found in series.crossovers]
-    cells = [["size", *names, *(f"{name}, CPU" for name in on_cpu)]]
-    for point in series.points:
-        own = {variant.name: sweep_cell(variant) for variant in point.variants}
-        cpu = {name: duration(seconds) for name, seconds in point.cpu_seconds.items()}
-        cells.append(
-            [point.size, *(own.get(n, "") for n in names), *(cpu.get(n, "") for n in on_cpu)]
-        )
-    return cells
-
-
-def sweep_cell(variant: Variant) -> str:
-    if variant.verdict == "baseline":
-        return duration(variant.seconds)
-    outcome: str = variant.verdict
-    if variant.speedup and variant.verdict != "inconclusive":
-        outcome = f"{ratio(max(variant.speedup, 1 / variant.speedup))} {outcome}"
-    return f"{duration(variant.seconds)} ({outcome})"
+    lines = []
+    for title, cells in sweep_tables.tables(series):
+        lines += [title, *table([list(map(str, row)) for row in cells])]
+    lines += [device_words.crossover(series, found) for found in series.crossovers]
+    return _joined([*lines, *_notes(series.notes)])
 
 
 def table(cells: Sequence[Sequence[str]]) -> list[str]:
@@ -72,8 +71,23 @@ def table(cells: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def _speedup(variant: Variant) -> str:
-    return "" if variant.speedup is None else ratio(variant.speedup)
+def _times(race: Race, limit: Limit | None) -> list[str]:
+    longest = max(variant.seconds for variant in race.variants) or 1
+    cells = [["version", "", race.timing, "verdict", "interval", "of the limit"]]
+    for v in race.variants:
+        bar = "#" * round(v.seconds / longest * TIME_BAR_WIDTH) or "|"
+        share = percent(limit.seconds / v.seconds) if limit and v.verdict != "differs" else ""
+        cells.append([v.name, bar, duration(v.seconds), words.outcome(v), _interval(v), share])
+    columns = [column for column in zip(*cells, strict=True) if any(column[1:])]
+    return table(list(zip(*columns, strict=True)))
+
+
+def _interval(variant: Variant) -> str:
+    """Of the ratio in the verdict, which for a slower version is the inverse of its speed-up."""
+    if variant.verdict == "baseline" or variant.interval is None:
+        return ""
+    low, high = variant.interval
+    return words.span((1 / high, 1 / low) if variant.verdict == "slower" else (low, high), True)
 
 
 def _details(profile: Profile) -> list[str]:
@@ -85,28 +99,43 @@ def _details(profile: Profile) -> list[str]:
         ]
         lines += map(_row, section.rows)
     if profile.timeline:
-        lines += _device(profile, profile.timeline)
-    if marked := rows.marked_lines(profile):
-        lines += ["", "Types that changed or grew"]
-        for line, operands in marked:
-            for operand in operands:
-                types = " -> ".join(map(words.array_type, operand.types))
-                marks = ", ".join(words.marks(operand))
-                lines.append(f"  {words.place(line)}: {operand.expression}  {types}  [{marks}]")
+        lines += ["", *_lanes(profile.timeline), "", *_operations(profile)]
+    if types := _marked_types(profile):
+        lines += ["", *types]
     for finding in profile.findings:
-        lines += ["", f"Finding: {finding.cause}, on {words.place(finding)}"]
-        lines += textwrap.wrap(
-            printable(finding.message),
-            WIDTH,
-            initial_indent="  ",
-            subsequent_indent="  ",
-            break_on_hyphens=False,
-        )
+        lines += ["", *_finding(finding)]
     return lines
 
 
-def _device(profile: Profile, timeline: Timeline) -> list[str]:
-    lines = ["", f"Timeline of {duration(timeline.seconds)}, modelled for a {timeline.model}"]
+def _marked_types(profile: Profile) -> list[str]:
+    lines = []
+    for line, operands in rows.marked_lines(profile):
+        for operand in operands:
+            types = " -> ".join(map(words.array_type, operand.types))
+            marks = ", ".join(words.marks(operand))
+            lines.append(f"  {words.place(line)}: {operand.expression}  {types}  [{marks}]")
+    return ["Types that changed or grew", *lines] if lines else []
+
+
+def _finding(finding: Finding) -> list[str]:
+    return [
+        f"Finding: {finding.cause}, on {words.place(finding)}",
+        *_wrapped(finding.message, "  "),
+    ]
+
+
+def _wrapped(sentences: str, indent: str = "") -> list[str]:
+    return textwrap.wrap(
+        printable(sentences),
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+    )
+
+
+def _lanes(timeline: Timeline) -> list[str]:
+    lines = [f"Timeline of {duration(timeline.seconds)}, modelled for a {timeline.model}"]
     step = (timeline.seconds or 1) / TIMELINE_WIDTH
     for name, (spans, summary) in device_words.lanes(timeline).items():
         busy = [
@@ -117,14 +146,27 @@ def _device(profile: Profile, timeline: Timeline) -> list[str]:
         marks = "#+w" if name == "host" else " .#"  # w is for waiting
         drawn = "".join(marks[(share > 1e-6) + (share > 0.5)] for share in busy)
         lines.append(f"  {name:<6} |{drawn}| {summary}")
+    return lines
+
+
+def _operations(profile: Profile) -> list[str]:
     operations, left_out = device_words.listed_operations(profile)
     cells = [["line", "operation", "where", "count", "bytes"]]
     cells += [
         [str(op.line), op.name, op.where, f"{op.count:,}" + " (a guess)" * op.guess, size(op.bytes)]
         for op in operations
     ]
-    more = [f"  and {left_out} cheaper rows"] * bool(left_out)
-    return [*lines, "", *(f"  {row}" for row in table(cells)), *more]
+    lines = table(cells)
+    if left_out:
+        lines.append(f"and {left_out} cheaper rows")
+    return [f"  {line}" for line in lines]
+
+
+def _chosen_row(row: rows.Row) -> str:
+    assert row.line is not None
+    shown = f"  {percent(row.share):>4}  {words.place(row.line)}: {row.text.strip()}"
+    counts = "; ".join(words.line_counts(row.line))
+    return f"{shown}   <- {counts}" if counts else shown
 
 
 def _row(row: rows.Row) -> str:

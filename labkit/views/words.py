@@ -1,8 +1,6 @@
 """What the figures come to, in sentences. Both the text and the HTML form use these."""
 
-import re
-from pathlib import PurePath
-
+from ..measure import cells
 from ..measure.data import ArrayType, Counts, Finding, Limit, Line, Operand, Profile, Race, Variant
 from ..measure.verdict import CONFIDENCE
 from . import device_words
@@ -10,15 +8,14 @@ from .units import duration, percent, ratio, rounded, several, size
 
 # Above this, running the Python itself is worth a mention.
 MANY_HITS = 1000
-CELL = re.compile(r"ipykernel_\d+[/\\]|<ipython-input|ipython-input-")
 
 
 def file_name(file: str) -> str:
-    return "a notebook cell" if CELL.search(file) else PurePath(file).name
+    return cells.file_name(file)
 
 
 def place(line: Line | Finding) -> str:
-    return f"line {line.line} of {file_name(line.file)}"
+    return cells.place(line.file, line.line)
 
 
 def function_name(name: str) -> str:
@@ -27,12 +24,28 @@ def function_name(name: str) -> str:
 
 def verdict(race: Race) -> str:
     """One sentence, with the best result first."""
+    best, separator, rest = verdict_in_parts(race)
+    return f"{best}{separator} {rest}".rstrip()
+
+
+def verdict_in_parts(race: Race) -> tuple[str, str, str]:
+    """The best result, the punctuation after it, and the rest of the sentence."""
     baseline, *others = race.variants
     ranked = sorted(others, key=lambda variant: -(variant.speedup or 0))
-    modelled = " (modelled)" if race.timing == "modelled" else ""
-    unchecked = any(not v.checked and v.verdict != "differs" for v in others)
-    caveat = ", but not all of the results could be compared" * unchecked
-    return "; ".join(_clause(variant, baseline.name) for variant in ranked) + f"{modelled}{caveat}."
+    ending = " (modelled)" if race.timing == "modelled" else ""
+    if any(not v.checked and v.verdict != "differs" for v in others):
+        ending += ", but not all of the results could be compared"
+    best, *rest = (_clause(variant, baseline.name) for variant in ranked)
+    if rest:
+        return best, ";", f"{'; '.join(rest)}{ending}."
+    return best + ending, ".", ""
+
+
+def outcome(variant: Variant) -> str:
+    """The verdict on one version, with its size: "3.20× faster", say."""
+    if variant.speedup and variant.verdict in ("faster", "slower"):
+        return f"{ratio(max(variant.speedup, 1 / variant.speedup))} {variant.verdict}"
+    return variant.verdict
 
 
 def _clause(variant: Variant, baseline: str) -> str:
@@ -106,8 +119,12 @@ def evidence(profile: Profile) -> list[str]:
         facts.append(
             f"Took {duration(profile.compile_seconds)} to compile or load, once (measured)."
         )
-    facts += device_words.evidence(profile)
-    facts.append(f"{totals(profile.counts)}.")
+    return facts + counted(profile)
+
+
+def counted(profile: Profile) -> list[str]:
+    """The part of the evidence that needs no clock."""
+    facts = [*device_words.evidence(profile), f"{totals(profile.counts)}."]
     operands = [operand for line in profile.lines for operand in line.operands]
     if wider := sorted({operand.types[-1].dtype for operand in operands if operand.widened}):
         facts.append(f"Has values in {' and '.join(wider)}, wider than its inputs.")

@@ -1,11 +1,12 @@
 """Putting a panel in a cell's output, and taking it down when the cell runs again."""
 
-from typing import TYPE_CHECKING, Any
+import functools
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from IPython import get_ipython
 from IPython.display import display
 
-from ..views.units import printable
+from . import kernel
 from .panel import Panel
 
 if TYPE_CHECKING:
@@ -14,38 +15,59 @@ if TYPE_CHECKING:
 # Not every front end says which cell is running, so the oldest panels go in any case.
 MOST_PANELS = 24
 WIDGET = "application/vnd.jupyter.widget-view+json"
+NO_CONTROLS = "This lab's controls need a running kernel. Run the cell again to get them."
 
-# Each with its cell, and the execution that showed it.
-_panels: list[tuple[Panel, str | None, int]] = []
+
+class Shown(NamedTuple):
+    panel: Panel
+    cell: str | None
+    execution: int
+
+
+_panels: list[Shown] = []
 
 
 def show(lab: "Lab") -> None:
+    """Two outputs: the controls, which die with the kernel, and the result, which lasts."""
     shell: Any = get_ipython()
     if getattr(shell, "kernel", None) is None:  # a terminal
         print(lab)
         return
-    panel = Panel(lab)
-    _register(panel, _cell_id(shell), shell.execution_count)
-    handle = display(_bundle(panel), raw=True, display_id=True)
-    panel.run_now()
-    # A saved notebook has no widgets, so the result is kept beside the widget as plain HTML.
-    handle.update(_bundle(panel), raw=True)
-
-
-def _bundle(panel: Panel) -> dict[str, Any]:
+    panel = Panel(lab, on_start=_connect(shell).listen)
+    _register(Shown(panel, kernel.current_cell(), shell.execution_count))
     view = {"version_major": 2, "version_minor": 0, "model_id": panel.box.model_id}
-    text = "\n".join(map(printable, panel.text.splitlines()))
-    return {WIDGET: view, "text/html": panel.output.value, "text/plain": text}
+    display({WIDGET: view, "text/plain": NO_CONTROLS}, raw=True)
+    panel.output.display()
+    panel.run_in_cell()
+    if panel.was_interrupted:
+        kernel.end_cell_as_interrupted(shell)
 
 
-def _cell_id(shell: Any) -> str | None:
-    metadata = shell.parent_header.get("metadata", {})
-    return metadata.get("cellId") or metadata.get("colab", {}).get("cell_id")
+@functools.cache
+def _connect(shell: Any) -> kernel.EarlyClicks:
+    """Once for each kernel, so that Stop and the interrupt reach a run wherever it is."""
+
+    def running() -> list[Panel]:
+        return [shown.panel for shown in _panels if shown.panel.is_running]
+
+    def stop_all() -> None:
+        for panel in running():
+            panel.stop()
+
+    def on_click(button: str) -> None:
+        for panel in running():
+            panel.hear_early(button)
+
+    kernel.call_on_interrupt(shell, stop_all)
+    return kernel.EarlyClicks(shell.kernel, on_click, is_wanted=lambda: bool(running()))
 
 
-def _register(panel: Panel, cell: str | None, execution: int) -> None:
-    stale = [e for e in _panels if cell is not None and e[1] == cell and e[2] != execution]
-    for entry in stale or _panels[: len(_panels) >= MOST_PANELS]:
-        _panels.remove(entry)
-        entry[0].close()
-    _panels.append((panel, cell, execution))
+def _register(new: Shown) -> None:
+    in_same_cell = [old for old in _panels if new.cell is not None and old.cell == new.cell]
+    stale = [old for old in in_same_cell if old.execution != new.execution]
+    if not stale and len(_panels) >= MOST_PANELS:
+        stale = _panels[:1]
+    for old in stale:
+        _panels.remove(old)
+        old.panel.close()
+    _panels.append(new)

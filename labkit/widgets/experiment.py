@@ -1,6 +1,6 @@
 """One question that a lab can ask: some versions, and the input that they race on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -36,6 +36,15 @@ class Experiment:
     needs_gpu: bool = False
     # Whether a version would take too long at a size, and is left out of the sweep there.
     too_slow: Callable[[str, Any], bool] = lambda name, size: False
+    wrong: tuple[str, ...] = ()  # versions that are there to show a wrong result
+
+    def sound_one_first(self, names: Sequence[str]) -> list[str]:
+        """The others are checked against the first, so that must not be a wrong one."""
+        if not names or names[0] not in self.wrong:
+            return list(names)
+        # Only our own versions are known to be right, and only those have an `about`.
+        sound = (n for n in [*names, *self.versions] if n in self.about and n not in self.wrong)
+        return list(dict.fromkeys([next(sound, names[0]), *names]))
 
     def on(self, device: Device | None) -> "Experiment":
         return self if device is None or device.name == "cpu" else replace(self, **self.on_gpu)

@@ -13,7 +13,8 @@ from ..measure.calls import moved_to, name_of
 from ..measure.session import Session
 from . import run
 from .experiment import AS_GIVEN, Experiment
-from .run import LabResult, Settings
+from .result import LabResult
+from .run import Settings
 
 
 class Lab:
@@ -96,7 +97,7 @@ class Lab:
         size = self._settings.size if size is None else size
         run.check_fits(self._experiment, replace(self._settings, versions=()), size)
         args, device = run.arguments(self._experiment, self._settings, size), self._settings.device
-        return args if device is None else moved_to(device.xp, args)
+        return args if device is None else moved_to(device, args)
 
     def add(self, version: Any, name: str | None = None) -> Self:
         """Race your own version too. Adding the same name again replaces it."""
@@ -115,6 +116,7 @@ class Lab:
                         each,
                         versions={**each.versions, name: version},
                         shown=tuple(dict.fromkeys([*each.shown, name])),
+                        wrong=tuple(other for other in each.wrong if other != name),
                         about={other: text for other, text in each.about.items() if other != name},
                     )
             shown = tuple(dict.fromkeys([*self._settings.versions, name]))
@@ -124,11 +126,9 @@ class Lab:
     @property
     def result(self) -> LabResult:
         """The latest comparison. If there is none, the lab runs now."""
-        with self._running:
-            if self._result is None:
-                self._run(self._settings, Session(), lambda _: None)
-            assert self._result is not None
-            return self._result
+        with self._running:  # waits for a run that is under way
+            latest = self._result
+        return latest or self._run(self._settings, Session(), lambda _: None)
 
     @property
     def _experiment(self) -> Experiment:
@@ -139,17 +139,19 @@ class Lab:
         if self._experiment.values is not None:
             self._experiment.values(resolved)
 
-    def _run(self, settings: Settings, session: Session, show: Callable[[LabResult], None]) -> None:
-        def publish(result: LabResult) -> None:
-            self._result = result
-            show(result)
-
-        with self._running, session.running():
-            self._settings, self._result = settings, None
+    def _run(
+        self, settings: Settings, session: Session, show: Callable[[LabResult], None]
+    ) -> LabResult:
+        """A run that fails or is stopped leaves the lab's settings and result as they were."""
+        with session.running(), self._running:
+            experiment = self._experiments[settings.experiment].on(settings.device)
             try:
-                run.run(self._experiment, settings, publish)
+                result = run.run(experiment, settings, show)
             finally:
                 heap.give_back()
+            self._settings, self._result = settings, result
+            show(result)
+        return result
 
     def _ipython_display_(self) -> None:
         from .display import show

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,18 +14,19 @@ from ..devices import Array, Device, gpu
 from ..measure import limits, memory
 from ..measure.calls import moved_to
 from ..measure.crossover import crossovers
-from ..measure.data import Limit
+from ..measure.data import Limit, Variant
 from ..measure.nested import map_arrays
+from ..measure.scope import entry_code
 from ..measure.session import Session, session
-from ..results import Comparison, Sweep
-from ..views import html, words
-from ..views.exhibit import Exhibit, exhibits_text
-from ..views.units import percent, printable
+from ..measure.source import function_name
+from ..results import Sweep
 from .experiment import AS_GIVEN, Experiment
+from .result import LabResult
 
 # The input, its copy, and two results being compared; then each version's own buffers.
 COPIES_OF_THE_INPUT = 6
 COPIES_PER_VERSION = 3
+UNSWEPT = "The sweep has not finished, so the results have been compared at this size alone."
 
 
 @dataclass(frozen=True)
@@ -35,30 +36,6 @@ class Settings:
     size: Any
     dtype: str
     device: Device | None  # None leaves the arguments where they are made
-
-
-@dataclass(frozen=True, repr=False)
-class LabResult(Comparison):
-    setting: str = ""
-    lesson: str = ""
-    about: dict[str, str] = field(default_factory=dict)
-    sweep: Sweep | None = None
-    limit: Limit | None = None
-    exhibits: tuple[Exhibit, ...] = ()
-
-    def __repr__(self) -> str:
-        parts = [f"{printable(self.setting)}\n{super().__repr__()}"]
-        if limit := self.limit:
-            right = (variant for variant in self.variants if variant.verdict != "differs")
-            shares = ", ".join(f"{v.name} {percent(limit.seconds / v.seconds)}" for v in right)
-            parts.append(f"{words.limit(limit)}\nShares of that limit: {printable(shares)}.")
-        parts += [exhibits_text(self.exhibits), str(self.sweep or "")]
-        return "\n\n".join(filter(None, parts))
-
-    def to_html(self) -> str:
-        return html.race_html(
-            self, self.setting, self.lesson, self.about, self.sweep, self.limit, self.exhibits
-        )
 
 
 def arguments(experiment: Experiment, settings: Settings, size: Any) -> tuple[Any, ...]:
@@ -86,8 +63,8 @@ def check_fits(experiment: Experiment, settings: Settings, size: Any) -> None:
             )
 
 
-def run(experiment: Experiment, settings: Settings, publish: Callable[[LabResult], None]) -> None:
-    """Publishes the comparison as soon as it is known, and again with the sweep."""
+def run(experiment: Experiment, settings: Settings, show: Callable[[LabResult], None]) -> LabResult:
+    """A sweep takes a while, so the comparison is shown before it begins."""
     if len(settings.versions) < 2:
         raise ValueError("Choose at least two versions to compare.")
     if experiment.needs_gpu and (settings.device is None or settings.device.name == "cpu"):
@@ -95,36 +72,64 @@ def run(experiment: Experiment, settings: Settings, publish: Callable[[LabResult
     if settings.device:
         devices.device(settings.device.name)  # raises if that is a GPU which does not work
     check_fits(experiment, settings, settings.size)
-    versions = {name: experiment.drive(experiment.versions[name]) for name in settings.versions}
+    names = experiment.sound_one_first(settings.versions)
+    versions = {name: experiment.drive(experiment.versions[name]) for name in names}
 
     def make_args(size: Any) -> tuple[Any, ...]:
         return arguments(experiment, settings, size)
 
     with threadpool_limits(experiment.threads) if experiment.threads else nullcontext():
-        args = api.made_args(make_args, settings.size)
+        result = _compare(experiment, settings, versions, api.made_args(make_args, settings.size))
+        if len(experiment.sweep_sizes) < 2:
+            return result
+        show(result._with_note(UNSWEPT))
+        try:
+            return result._with_sweep(_sweep(experiment, versions, make_args, settings.device))
+        except MemoryError as error:
+            return result._with_note(f"There is no sweep. {error}")
+
+
+def _compare(
+    experiment: Experiment, settings: Settings, versions: dict[str, Any], args: tuple[Any, ...]
+) -> LabResult:
+    comparison = api.compare(versions, args=args, device=settings.device)
+    variants = [
+        variant
+        if versions[variant.name] is experiment.versions[variant.name]
+        else _without_driver(variant, versions[variant.name])
+        for variant in comparison.variants
+    ]
+    with session() as current:
+        current.progress("Preparing the exhibits")
+        on_device = moved_to(settings.device, args) if settings.device else args
         result = LabResult._of(
-            api.compare(versions, args=args, device=settings.device),
+            comparison,
+            variants=tuple(variants),
             setting=_describe(experiment, settings),
             lesson=experiment.lesson,
             about={name: experiment.about[name] for name in versions if name in experiment.about},
+            exhibits=tuple(current.interruptible(experiment.exhibits, *on_device)),
+            limit=_limit(current, experiment, settings),
         )
-        publish(result)
-        with session() as current:
-            current.progress("Preparing the exhibits")
-            on_device = moved_to(settings.device.xp, args) if settings.device else args
-            exhibits = tuple(current.interruptible(experiment.exhibits, *on_device))
-            del args, on_device
-            result = replace(result, exhibits=exhibits, limit=_limit(current, experiment, settings))
-        publish(result)
-        if len(experiment.sweep_sizes) < 2:
-            return
-        try:
-            sweep = _sweep(experiment, versions, make_args, settings.device)
-        except MemoryError as error:
-            publish(replace(result, notes=(*result.notes, f"There is no sweep. {error}")))
-        else:
-            notes = tuple(note for note in sweep.notes if note not in result.notes)
-            publish(replace(result, sweep=replace(sweep, notes=notes)))
+    baseline, first_ticked = variants[0].name, settings.versions[0]
+    if baseline == first_ticked:
+        return result
+    return result._with_note(f"The baseline is {baseline}, since {first_ticked} can be wrong.")
+
+
+def _without_driver(variant: Variant, driven: Any) -> Variant:
+    """Leaves out our own function that calls the layer, unless it does some of the work."""
+    assert variant.profile is not None
+    profile = variant.profile
+    inner = [code for code in entry_code(driven) if "<locals>" in code.co_qualname]
+    drivers = [(code.co_filename, function_name(code)) for code in inner]
+    own = [line for line in profile.lines if (line.file, line.function) in drivers]
+    does_work = any(line.counts.allocations or line.counts.launches for line in own)
+    if does_work or len(own) == len(profile.lines):
+        return variant
+    lines = tuple(line for line in profile.lines if line not in own)
+    listings = tuple(each for each in profile.listings if (each.file, each.function) not in drivers)
+    return replace(variant, profile=replace(profile, lines=lines, listings=listings))
 
 
 def _limit(current: Session, experiment: Experiment, settings: Settings) -> Limit | None:
@@ -142,7 +147,8 @@ def _sweep(
     device: Device | None,
 ) -> Sweep:
     def racing(size: Any) -> dict[str, Any]:
-        return {name: f for name, f in versions.items() if not experiment.too_slow(name, size)}
+        quick = [name for name in versions if not experiment.too_slow(name, size)]
+        return {n: versions[n] for n in experiment.sound_one_first(quick) if n in quick}
 
     parts = [
         api.sweep(chosen, make_args=make_args, sizes=list(sizes), device=device)

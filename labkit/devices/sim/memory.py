@@ -47,18 +47,20 @@ class Driver:
         return next(cls.segments)
 
     @classmethod
-    def free(cls, size: int) -> None:
+    def free(cls, size: int, is_reported: bool = True) -> None:
         cls.used -= size
-        happen(FREE, "cudaFree")
+        if is_reported:
+            happen(FREE, "cudaFree")
 
 
 class Block:
     """One array's memory, which is given back when the array and its views are gone."""
 
-    __slots__ = ("_chunk", "_pool", "_receipt", "size")
+    __slots__ = ("_chunk", "_measurement", "_pool", "_receipt", "size")
 
     def __init__(self, size: int, pool: "MemoryPool | None", chunk: Chunk, pool_hit: bool) -> None:
         self.size, self._pool, self._chunk = size, pool, chunk
+        self._measurement = state.measurement if pool is None else None
         listener = state.listener
         self._receipt = listener and listener.allocated("sim", size, pool_hit)
 
@@ -68,7 +70,9 @@ class Block:
         if self._receipt is not None and (listener := state.listener):
             listener.freed(self._receipt, self.size)
         if self._pool is None:
-            Driver.free(self._chunk[0])
+            # Python may collect an earlier measurement's arrays in the middle of a later one.
+            is_left_over = self._measurement not in (None, state.measurement)
+            Driver.free(self._chunk[0], is_reported=not is_left_over)
         else:
             self._pool._returned.append(self._chunk)
 

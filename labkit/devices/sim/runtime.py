@@ -14,8 +14,21 @@ from ..clock import DEVICE, DOWNLOAD, UPLOAD, Clock
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+
+class SharedClock(Clock):
+    """Its model is the user's choice, except on a thread that is measuring for another model."""
+
+    @property
+    def model(self) -> models.Model:
+        return state.model or self._chosen
+
+    @model.setter
+    def model(self, chosen: models.Model) -> None:
+        self._chosen = chosen
+
+
 # The one simulated GPU of this process. Events and cupyx.profiler.benchmark read its clock.
-clock = Clock(models.DEFAULT)
+clock = SharedClock(models.DEFAULT)
 
 # NumPy keeps its allocator and its error state in context variables. In this fresh context
 # its temporaries are not counted, and it gives no floating-point warnings, as a GPU gives none.
