@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from .api import budget, compare, count, fuse, profile, sweep
     from .course import lab
     from .course.capstone import digits
-    from .course.exercises import exercise, exercises
+    from .course.exercises import exercise, exercises, progress
     from .course.pictures import picture
     from .devices import allow_scalar, array_module, device
     from .grading import Exercise
@@ -29,6 +29,7 @@ __all__ = [
     "lab",
     "picture",
     "profile",
+    "progress",
     "sweep",
 ]
 
@@ -39,7 +40,7 @@ _HOMES = {
     "lab": "course",
     "digits": "course.capstone",
     "picture": "course.pictures",
-    **dict.fromkeys(["exercise", "exercises"], "course.exercises"),
+    **dict.fromkeys(["exercise", "exercises", "progress"], "course.exercises"),
     **dict.fromkeys(["allow_scalar", "array_module", "device"], "devices"),
 }
 

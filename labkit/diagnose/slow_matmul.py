@@ -23,7 +23,7 @@ def suspects(run: Run) -> Iterator[Suspect]:
         arrays = [array for value in step.inputs for array in value.arrays()]
         if step.name not in kinds.PRODUCTS or not arrays or kinds.on_device(step):
             continue
-        count = _multiplications(step, arrays) * step.elements // max(1, step.size)
+        count = multiplications(step, arrays) * step.elements // max(1, step.size)
         if count >= FEWEST_PRODUCTS and (found := _reason(run, step, arrays, count)):
             why, fix = found
             yield Suspect(
@@ -96,7 +96,7 @@ def _is_matrix_product(step: Step, arrays: list[Value]) -> bool:
     return False
 
 
-def _multiplications(step: Step, arrays: list[Value]) -> int:
+def multiplications(step: Step, arrays: list[Value]) -> int:
     """In its largest call."""
     if step.name == "einsum":
         found = _subscripts(step, arrays)

@@ -4,42 +4,114 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ..budgets import overruns
+from ..devices.activity import ALLOCATION_COUNTS
 from ..diagnose import findings, kinds
-from ..measure.assembly import NO_SOURCE
+from ..measure import cells
 from ..measure.steps import Step, Trace
+from ..views.units import several, size
 from ..views.words import place
+from .counted import CountedCall
+from .work import rounds_from_float64, work_of
 
 # Lines run, plus array elements turned into Python objects. Lists allocate no array and launch
 # no kernel, so without this count they would meet any budget.
 PYTHON_STEPS, MOST_PYTHON_STEPS = "python_steps", 2000
+ARRAY_WORK = "array_work"
+GROW_WITH_THE_DTYPE = (
+    "allocated_bytes",
+    "peak_bytes",
+    "bytes_to_host",
+    "bytes_to_device",
+    ARRAY_WORK,
+)
 
 
-def problems(trace: Trace, budget: Mapping[str, float], forbid: tuple[str, ...]) -> tuple[str, ...]:
-    limits = {name: limit for name, limit in budget.items() if name != PYTHON_STEPS}
+def problems(
+    counted: CountedCall, budget: Mapping[str, float], forbid: tuple[str, ...]
+) -> tuple[str, ...]:
+    if obstacle := _obstacle(counted, budget, forbid):
+        return (f"The budget cannot be checked. {obstacle}",)
+    trace, amounts = counted.trace, used(counted, budget)
+    missed = {name for name, limit in budget.items() if (amounts[name] or 0) > limit}
+    limits = {n: limit for n, limit in budget.items() if n not in (PYTHON_STEPS, ARRAY_WORK)}
     found = overruns(limits, trace.counts, trace.lines, trace.notes, place)
-    sources = {(line.file, line.line): line.source for line in trace.lines}
+    if missed.intersection(ALLOCATION_COUNTS) and (in_numba := counted.in_numba).allocations:
+        made = f"{several(in_numba.allocations, 'array')}, {size(in_numba.allocated_bytes)} in all"
+        found.append(f"That includes what the code compiled by Numba made: {made}.")
     causes = findings(trace, only=forbid) if forbid else ()
     for finding in causes:
         found += [
             f"{finding.cause} is not allowed. {finding.evidence}",
-            f"  {place(finding)}: {sources.get((finding.file, finding.line), '')}",
+            _quoted(trace, finding.file, finding.line),
         ]
-    if forbid and (blind := [note for note in trace.notes if note.endswith(NO_SOURCE)]):
-        found.append(f"The causes cannot be checked. {blind[0]}")
-    steps = _python_steps(trace)
-    if steps.total() > budget[PYTHON_STEPS] and not causes:
-        worst = max(trace.lines, key=lambda line: steps[line.file, line.line])
-        found += [
-            f"It takes {steps.total():,} steps in Python, over the budget of "
-            f"{budget[PYTHON_STEPS]:,}. Leave the elements to the array operations.",
-            f"  {place(worst)}: {worst.source}",
-        ]
+    # A forbidden cause is a better explanation than either of these totals.
+    if PYTHON_STEPS in missed and not causes:
+        found += _too_much_python(trace, budget[PYTHON_STEPS])
+    elif ARRAY_WORK in missed and not causes:
+        found += _too_much_work(trace, budget[ARRAY_WORK])
+    if missed.intersection(GROW_WITH_THE_DTYPE):
+        found += _float64(counted)
     return tuple(found)
 
 
-def used(trace: Trace, budget: Mapping[str, float]) -> dict[str, int | None]:
-    counts = {**vars(trace.counts), PYTHON_STEPS: _python_steps(trace).total()}
+def used(counted: CountedCall, budget: Mapping[str, float]) -> dict[str, int | None]:
+    trace = counted.trace
+    work = None if counted.without_source else sum(work_of(step).units for step in trace.steps)
+    counts = {**vars(trace.counts), PYTHON_STEPS: _python_steps(trace).total(), ARRAY_WORK: work}
     return {name: counts[name] for name in budget}
+
+
+def _obstacle(counted: CountedCall, budget: Mapping[str, float], forbid: tuple[str, ...]) -> str:
+    if counted.obstacles:
+        return counted.obstacles[0]
+    # Code typed at a plain prompt has no source at all, and is judged by the other counts.
+    needs_source = forbid or (ARRAY_WORK in budget and counted.has_some_source)
+    if needs_source and counted.without_source:
+        return (
+            f"The source of {', '.join(counted.without_source)} is missing, or is not what ran. "
+            "Define it in a cell or a file, and reload the file if you have edited it."
+        )
+    return ""
+
+
+def _quoted(trace: Trace, file: str, number: int) -> str:
+    sources = (line.source for line in trace.lines if (line.file, line.line) == (file, number))
+    return f"  {cells.place(file, number)}: {next(sources, '')}"
+
+
+def _too_much_python(trace: Trace, limit: float) -> list[str]:
+    steps = _python_steps(trace)
+    (worst, _), *_ = steps.most_common()
+    return [
+        f"It takes {steps.total():,} steps in Python, over the budget of {limit:,}. "
+        "Leave the elements to the array operations.",
+        _quoted(trace, *worst),
+    ]
+
+
+def _too_much_work(trace: Trace, limit: float) -> list[str]:
+    works = {step: work_of(step) for step in trace.steps}
+    total, worst = sum(w.units for w in works.values()), max(works, key=lambda s: works[s].units)
+    called = "indexing" if worst.name in ("index", "store") else f"`{kinds.called(worst)}`"
+    return [
+        f"{ARRAY_WORK} is {total:,}, over the budget of {limit:,}. The largest part, "
+        f"{works[worst].units:,}, is {called}, which {works[worst].reason}.",
+        _quoted(trace, worst.file, worst.line),
+    ]
+
+
+def _float64(counted: CountedCall) -> list[str]:
+    """Names the first line that made a large float64 array, if the inputs gave no cause to."""
+    if "float64" in counted.input_dtypes or "object" in counted.input_dtypes:
+        return []
+    why = "They take 8 bytes each, twice as many as float32, and no input is float64."
+    largest = max((step.size for step in counted.trace.steps), default=0)
+    for step in counted.trace.steps:
+        wide = [array for array in step.result.arrays() if array.dtype == "float64"]
+        if rounds_from_float64(step) or any(100 * array.size >= largest for array in wide):
+            where = _quoted(counted.trace, step.file, step.line)
+            return [f"Part of the cost is float64 values. {why} The first are made here:", where]
+    return [f"Its result has float64 values. {why}"] if "float64" in counted.result_dtypes else []
 
 
 def _python_steps(trace: Trace) -> Counter[tuple[str, int]]:

@@ -7,7 +7,7 @@ from typing import Any
 from ..budgets import check_limits
 from ..devices.activity import DEVICE_COUNTS
 from ..diagnose import CAUSES
-from .costs import MOST_PYTHON_STEPS, PYTHON_STEPS
+from .costs import ARRAY_WORK, MOST_PYTHON_STEPS, PYTHON_STEPS
 
 DEVICE_CAUSES = ("host-sync", "host-transfer")
 
@@ -17,7 +17,7 @@ def checked_rules(budget: Any, forbid: tuple[str, ...]) -> dict[str, float]:
     if not isinstance(budget, Mapping | None):
         raise TypeError(f"budget must be a dict, such as {{'allocations': 0}}, not {budget!r}.")
     limits = {PYTHON_STEPS: MOST_PYTHON_STEPS, **(budget or {})}
-    check_limits(limits, also=(PYTHON_STEPS,))
+    check_limits(limits, also=(PYTHON_STEPS, ARRAY_WORK))
     if unknown := [cause for cause in forbid if cause not in CAUSES]:
         raise ValueError(f"There is no cause {unknown[0]!r}. There are: {', '.join(CAUSES)}.")
     return limits

@@ -1,26 +1,35 @@
 """An exercise: what it asks for, and the two ways to have an answer judged."""
 
+import gc
 import inspect
 import itertools
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from types import CodeType
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from .. import api, devices
+from ..measure import heap
 from ..measure.calls import Arguments, Call, name_of
 from ..measure.closeness import Tolerance, epsilon
 from ..measure.nested import arrays_in
-from ..measure.profiling import observed_once
 from ..measure.racing import race
 from ..measure.session import Session, session
 from ..views import exercises as views
 from ..views.exercises import Attempt, Source, Text
-from . import costs, definition, values
+from . import costs, definition, shrinking, values
+from .counted import CountedCall
 
 DRAWS = 2  # of each size
+MOST_COUNTED_CALLS = 3
+KEEPS_SOMETHING = (
+    "It is right when this input comes first, so something that it keeps from an earlier call is "
+    "at fault, such as a buffer of another shape or dtype."
+)
 # The counted call never gets the same data twice, or a cache could have the answer ready.
 _counted_calls = itertools.count()
 
@@ -61,7 +70,10 @@ class Exercise:
             name or name_of(starter or reference).replace("<lambda>", "Exercise"),
             task,
         )
-        self.starter, self.solution = starter and Source(starter), solution and Source(solution)
+        # The learner's cell hands in the starter's name, so a pasted solution must have it too.
+        expected = name_of(starter) if starter else self.name
+        self.starter = starter and Source(starter, expected)
+        self.solution = solution and Source(solution, expected)
         self._reference, self._drive = reference, drive
         self._make_args = definition.own_fault("make_args", make_args)
         self._sizes = [()] * 2 if sizes is None else [(size,) for size in api.size_list(sizes)]
@@ -69,17 +81,19 @@ class Exercise:
         self._tolerance = Tolerance(rtol, atol)
         self._hints = [hints] if isinstance(hints, str) else list(hints)
         self._hints_given = 0
-        self._advice = ""  # shown under a failed attempt
 
     def attempt(self, answer: Any) -> Attempt:
         """What passed and what did not, and the speed-up. It raises nothing but an interrupt."""
         try:
             with session() as current:
                 result = self._judge(current, answer, 0)
+                gc.collect()  # the instruments refer to each other, and to the counted arrays
                 result = self._timed(current, answer, result) if result.values else result
         except Exception as error:
             return Attempt(self.name, False, None, (f"Nothing could be checked. {error}",))
-        return result if result.passed else replace(result, advice=self._advice)
+        finally:
+            heap.give_back()
+        return result
 
     def check(self, answer: Any, seed: int | None = 0) -> None:
         """Raises AssertionError, with the reasons, unless both checks pass."""
@@ -105,30 +119,52 @@ class Exercise:
             function = current.interruptible(self._driven, answer)
         except (Exception, SystemExit) as error:
             return Attempt(self.name, False, None, (values.crash(error),))
+
+        def trial(args: Any) -> values.Trial:
+            return values.Trial(current, self._arguments(args), reference, self._tolerance)
+
         for args in self._inputs(rng):
-            trial = values.Trial(current, self._arguments(args), reference, self._tolerance)
-            if problems := trial.problems(function, lambda call: call.run(checked=True)):
-                return Attempt(self.name, False, None, problems)
+            if mistake := trial(args).mistake(function):
+                return self._wrong(mistake, args, answer, trial)
 
-        traces = []
-
-        def counted(call: Call) -> Any:
-            trace, outcome = observed_once(call, reuses_temporaries=False)
-            traces.append(trace)
-            return outcome
-
-        fresh = np.random.default_rng([*rng.integers(2**32, size=2), next(_counted_calls)])
-        arguments = self._arguments(self._make_args(fresh, *self._sizes[-1]))
-        if problems := values.Trial(current, arguments, reference, self._tolerance).problems(
-            function, counted
-        ):
-            return Attempt(self.name, False, None, problems)
-        problems = costs.problems(traces[0], self.budget, self.forbid)
-        used, rules = (
-            costs.used(traces[0], self.budget),
-            f"Counted on: {values.described(arguments)}. {views.rules(self)}",
-        )
+        known: list[CodeType] = []
+        for _ in range(MOST_COUNTED_CALLS):  # code that a library calls is watched the next time
+            fresh = np.random.default_rng([*rng.integers(2**32, size=2), next(_counted_calls)])
+            args, counted = self._make_args(fresh, *self._sizes[-1]), CountedCall(known)
+            last = trial(args)
+            if mistake := last.mistake(function, counted.run):
+                return self._wrong(mistake, args, answer, trial)
+            if not counted.met_late:
+                break
+            known = [*known, *counted.met_late]
+        problems = costs.problems(counted, self.budget, self.forbid)
+        rules = f"Counted on: {values.described(last.arguments)}. {views.rules(self)}"
+        used = costs.used(counted, self.budget)
         return Attempt(self.name, True, not problems, problems, used, rules=rules)
+
+    def _wrong(
+        self, first: values.Mistake, args: Any, answer: Any, trial: Callable[[Any], values.Trial]
+    ) -> Attempt:
+        """Shows the same kind of mistake on the smallest input that can be found."""
+        found = [first]
+
+        def fails_alike(smaller: Any) -> bool:
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    mistake = trial(smaller).mistake(self._driven(answer))
+            except Exception:  # the reference refuses it, so it is not an input of this exercise
+                return False
+            if mistake is None or mistake.kind != first.kind:
+                return False
+            found.append(mistake)
+            return True
+
+        if fails_alike(args):
+            shrinking.smallest(args, fails_alike)
+            return Attempt(self.name, False, None, found[-1].lines)
+        is_stateful = inspect.isclass(self._reference)
+        lines = (*first.lines, KEEPS_SOMETHING) if is_stateful else first.lines
+        return Attempt(self.name, False, None, lines)
 
     def _inputs(self, rng: np.random.Generator) -> Iterator[Any]:
         """The small ones first, which are easy to read, and the empty ones after those."""

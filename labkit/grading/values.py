@@ -3,19 +3,18 @@
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..devices import array_module, is_array, to_host
-from ..measure import memory
-from ..measure.agreement import agreement, snapshot
+from ..measure import cells, memory
+from ..measure.agreement import OTHER_SHAPE, agreement, snapshot
 from ..measure.calls import Arguments, Call, Outcome
 from ..measure.closeness import Tolerance, epsilon
 from ..measure.nested import arrays_in
 from ..measure.scope import Scope
 from ..measure.session import Session
-from ..views.words import file_name
 from .definition import own_fault
 
 FEW_VALUES = 24
@@ -26,13 +25,22 @@ class WrongKind(TypeError):
     pass
 
 
+class Mistake(NamedTuple):
+    kind: object  # equal for two mistakes that probably have one cause
+    lines: tuple[str, ...]
+
+
+def _run_plainly(call: Call) -> Outcome:
+    return call.run(checked=True)
+
+
 class Trial:
     """One input, and what the reference makes of it."""
 
     def __init__(
         self, session: Session, arguments: Arguments, reference: Any, tolerance: Tolerance
     ) -> None:
-        self._session, self._arguments = session, arguments
+        self._session, self.arguments = session, arguments
         self._tolerance = replace(tolerance, input_eps=epsilon(*arguments.arrays))
         call = Call("The reference", reference, arguments, session)
         outcome = own_fault("reference", lambda: call.run(checked=True))()
@@ -44,40 +52,44 @@ class Trial:
             self._coarsest = max(self._coarsest, float(np.finfo("float32").eps))
         self._on_host = isinstance(outcome.result, np.ndarray)
 
-    def problems(self, function: Any, run: Callable[[Call], Outcome]) -> tuple[str, ...]:
-        given = f"Given: {described(self._arguments)}"
+    def mistake(
+        self, function: Any, run: Callable[[Call], Outcome] = _run_plainly
+    ) -> Mistake | None:
+        given = f"Given: {described(self.arguments)}"
         try:
             with memory.capped("Your code"):
-                outcome = run(Call("Your code", function, self._arguments, self._session))
+                outcome = run(Call("Your code", function, self.arguments, self._session))
                 found = agreement(self._expected, snapshot(outcome), self._tolerance)
         except (Exception, SystemExit) as error:
-            return crash(error), given
+            return Mistake(type(error), (crash(error), given))
         if outcome.result is None and not self._is_none:
-            return "It returned None. Is a `return` missing?", given
+            return Mistake(None, ("It returned None. Is a `return` missing?", given))
         for path, how in found.differences.items():
             if path.startswith("argument"):
-                return f"It changed its input, or left it wrong: {path} {how}.", given
-            got = f"Yours: {_shown(outcome.result)}"
-            return f"The {path} {how}.", given, f"Expected: {self._shown}", got
-        if epsilon(*arrays_in(outcome.result)) > self._coarsest > 0:
-            return (
-                "Its dtype is less precise than both the input's and the reference's.",
-                given,
-            )
-        if self._on_device and not _on_device(outcome.result):
-            return "The result must be an array on the device, and it is on the host.", given
-        if self._on_host and _on_device(outcome.result):
-            return "The result must be a NumPy array, and it is still on the device.", given
-        return ()
+                changed = f"It changed its input, or left it wrong: {path} {how}."
+                return Mistake("input", (changed, given))
+            results = f"Expected: {self._shown}", f"Yours: {_shown(outcome.result)}"
+            kind = "shape" if how.startswith(OTHER_SHAPE) else "values"
+            return Mistake(kind, (f"The {path} {how}.", given, *results))
+        if misplaced := self._wrong_form(outcome.result):
+            return Mistake(misplaced, (misplaced, given))
+        return None
+
+    def _wrong_form(self, result: Any) -> str | None:
+        if epsilon(*arrays_in(result)) > self._coarsest > 0:
+            return "Its dtype is less precise than both the input's and the reference's."
+        if self._on_device and not _on_device(result):
+            return "The result must be an array on the device, and it is on the host."
+        if self._on_host and _on_device(result):
+            return "The result must be a NumPy array, and it is still on the device."
+        return None
 
 
 def crash(error: BaseException) -> str:
     if isinstance(error, WrongKind):
         return str(error)
     frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
-    own = [
-        f"line {line} of {file_name(code.co_filename)}" for code, line in frames if code in Scope()
-    ]
+    own = [cells.place(code.co_filename, line) for code, line in frames if code in Scope()]
     where = f" on {own[-1]}" if own else ""
     return f"It raised {type(error).__name__}{where}: {str(error)[:LONGEST]}"
 
@@ -99,4 +111,6 @@ def _shown(value: Any) -> str:
         return str(value)[:LONGEST] if np.isscalar(value) or value is None else type(value).__name__
     if not 0 < value.size <= FEW_VALUES:
         return f"{value.dtype} array of shape {value.shape}"
-    return " ".join(np.array2string(to_host(value), precision=4, separator=", ").split())
+    # As many digits as tell each value from its neighbours, so that any difference shows.
+    text = np.array2string(to_host(value), separator=", ", floatmode="unique", threshold=FEW_VALUES)
+    return f"{' '.join(text.split())} ({value.dtype})"

@@ -142,18 +142,19 @@ def _values_only(part: Any, how: str) -> bool:
 
 def _rows_as_array(parts: Snapshot, other: Snapshot) -> Snapshot:
     """Where one side has an array and the other a list of its rows, stack the rows."""
+    return {p: _stacked(parts, p) if is_array(other.get(p)) else parts[p] for p in parts}
 
-    def stacked(path: str) -> Any:
-        if not isinstance(parts[path], Structure):
-            return parts[path]
-        rows: list[Any] = []
-        while (row := f"{path}[{len(rows)}]") in parts:
-            rows.append(stacked(row))
-        if any(isinstance(row, Structure) for row in rows) or len(set(map(np.shape, rows))) > 1:
-            return parts[path]
-        return np.array(rows) if rows and is_array(rows[0]) else _as_array(rows)
 
-    return {path: stacked(path) if is_array(other.get(path)) else parts[path] for path in parts}
+def _stacked(parts: Snapshot, path: str) -> Any:
+    # As a closure it would refer to itself, and keep every array until Python next collects.
+    if not isinstance(parts[path], Structure):
+        return parts[path]
+    rows: list[Any] = []
+    while (row := f"{path}[{len(rows)}]") in parts:
+        rows.append(_stacked(parts, row))
+    if any(isinstance(row, Structure) for row in rows) or len(set(map(np.shape, rows))) > 1:
+        return parts[path]
+    return np.array(rows) if rows and is_array(rows[0]) else _as_array(rows)
 
 
 def _difference(

@@ -9,10 +9,11 @@ import functools
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
+
+from . import native
 
 # The fields of a ledger, in the order that allocator.ll uses.
 ALLOCATIONS, BYTES, LIVE, PEAK, EPOCH, LIMIT, CHANGED, REFUSED = range(8)
@@ -48,17 +49,7 @@ _default_handler = ctypes.py_object.from_address(_api[306]).value
 
 @functools.cache
 def _callbacks() -> list[int]:
-    import llvmlite.binding as llvm
-
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    source = files(__package__).joinpath("allocator.ll").read_text("utf-8")
-    machine = llvm.Target.from_default_triple().create_target_machine()
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(source), machine)
-    engine.finalize_object()
-    addresses = [engine.get_function_address(f"labkit_{name}") for name in CALLBACKS]
-    engine.detach()  # or llvmlite would free the code at exit, while arrays still need it
-    return addresses
+    return native.compiled("allocator.ll", [f"labkit_{name}" for name in CALLBACKS])
 
 
 class Hook:

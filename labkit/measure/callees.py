@@ -45,7 +45,7 @@ def name_of_operator(operator: ast.AST) -> str:
 def name_of_callee(callee: Any, scope: Scope) -> tuple[str, Any]:
     """An array library's function has its bare name, and any other has its package's before it.
 
-    Also gives the array whose method it is, if it is one.
+    Also gives the array or the ufunc whose method it is, if it is one.
     """
     while type(callee) is functools.partial:
         callee = callee.func
@@ -53,7 +53,7 @@ def name_of_callee(callee: Any, scope: Scope) -> tuple[str, Any]:
     if kind is MethodType or kind is BuiltinMethodType:
         owner = callee.__self__
         callee = callee.__func__ if kind is MethodType else callee
-    if is_array(owner) or issubclass(type(owner), np.generic):
+    if is_array(owner) or issubclass(type(owner), np.generic | np.ufunc):
         return getattr(callee, "__name__", "method"), owner
     function = callee if type(callee) is FunctionType else vars(kind).get("__call__")
     if kind is type:

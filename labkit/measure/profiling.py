@@ -98,10 +98,9 @@ def profile_measured(call: Call, warmup: Warmup, seconds: float) -> Trace:
     return assemble(call, tracer, watcher, notes, (times, seconds, warmup.first_seconds))
 
 
-def observed_once(call: Call, reuses_temporaries: bool = True) -> tuple[Trace, Outcome]:
+def observed_once(call: Call) -> tuple[Trace, Outcome]:
     """One cold call, which has to carry the instruments all at once."""
     run = DeviceRun(call, [], model_for(call), once=True)  # the code may turn to a device
-    run.watcher.shared.holds_inputs = not reuses_temporaries
 
     @contextmanager
     def instruments() -> Iterator[None]:

@@ -83,6 +83,8 @@ class Operation(Input):
         if source.callee:
             name, owner = source.callee.name, source.callee.value
             inputs[:0] = [owner] * (owner.dtype is not None)
+            if owner.kind == "ufunc":  # the `add` of `np.add.reduce`
+                keywords["ufunc"] = owner
         elif source.role == "iterate":
             inputs, result, elapsed, allocated = [result], NOTHING, 0, 0
         elif source.operator and source.role == "value":

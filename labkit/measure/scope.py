@@ -66,6 +66,12 @@ class Scope:
         return file.startswith(self._packages)
 
 
+def is_from_a_string(code: CodeType) -> bool:
+    """Whether someone's `eval` or `exec` made it."""
+    file = code.co_filename
+    return file.startswith("<") and not file.startswith("<frozen") and not _written_by_python(code)
+
+
 def _written_by_python(code: CodeType) -> bool:
     """A method of a dataclass, or the constructor of a named tuple."""
     generated = code.co_qualname.startswith("__create_fn__") or code.co_varnames[:1] == ("_cls",)

@@ -23,7 +23,7 @@ NUMBERS = (float, complex, np.number, decimal.Decimal)
 @dataclass(slots=True, eq=False)
 class Value:
     # array; element, which is a NumPy scalar; items, a list or tuple; table, from pandas;
-    # plain, a Python scalar, a short string or a slice; dtype; or other
+    # plain, a Python scalar, a short string or a slice; dtype; ufunc; or other
     kind: str
     plain: Any = None  # the value if it is plain, and otherwise the name of its class
     dtype: Any = None
@@ -71,6 +71,8 @@ def describe(value: Any, origins: dict[tuple[int, int], "Origin"], depth: int = 
     if kind is slice:
         ends = [describe(end, origins, 2).plain for end in (value.start, value.stop, value.step)]
         return Value("plain", slice(*(end if type(end) is int else None for end in ends)))
+    if kind is np.ufunc:
+        return Value("ufunc", value.__name__)
     if kind is memoryview:
         return Value("other", "memoryview", size=value.nbytes // value.itemsize)
     if kind is np.flatiter:

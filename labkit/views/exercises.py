@@ -1,20 +1,25 @@
 """An exercise, an attempt at it, a hint and a solution, as text and as HTML."""
 
 import functools
-import inspect
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..measure.data import Race, Variant
+from . import words
+from .pasting import pastable
 from .units import printable, ratio
+
+# Two times are called alike only if their whole interval is within this ratio.
+ABOUT_AS_FAST = 1.15
 
 
 def _html(**values: Any) -> str:
     from .html import render
 
-    return render("exercise", **{"title": "", "checks": [], "lines": [], "code": [], **values})
+    return render(
+        "exercise", **{"title": "", "checks": [], "lines": [], "code": [], "notes": [], **values}
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +33,7 @@ class Attempt:
     speed: str = ""
     rules: str = ""
     advice: str = ""
+    notes: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -37,14 +43,8 @@ class Attempt:
         return self.passed
 
     def timed(self, race: Race) -> "Attempt":
-        def sentence(variant: Variant) -> str:
-            gain = variant.speedup or 1
-            if variant.verdict not in ("faster", "slower"):
-                return f"{variant.name} is about as fast as"
-            return f"{variant.name} is {ratio(max(gain, 1 / gain))} {variant.verdict} than"
-
         baseline, *others = race.variants
-        speed = " ".join(f"{sentence(v)} {baseline.name} ({race.timing})." for v in others)
+        speed = " ".join(_speed(variant, baseline.name, race.timing) for variant in others)
         return replace(self, speedup=others[0].speedup, speed=speed)
 
     def _checks(self) -> list[tuple[str, bool | None, str, tuple[str, ...]]]:
@@ -67,16 +67,31 @@ class Attempt:
         lines = [self._title()]
         for label, _, outcome, problems in self._checks():
             lines += [f"{label}: {outcome}", *(f"  {problem}" for problem in problems)]
-        return "\n".join(
-            map(printable, filter(None, [*lines, self.rules * (not self.passed), self.speed]))
-        )
+        lines += [self.rules * (not self.passed), self.speed, *(f"Note: {n}" for n in self.notes)]
+        return "\n".join(map(printable, filter(None, lines)))
 
     def _repr_html_(self) -> str:
         return _html(
             title=self._title(),
             checks=self._checks(),
             lines=[self.rules * (not self.passed), self.speed, self.advice],
+            notes=self.notes,
         )
+
+
+def _speed(variant: Variant, baseline: str, timing: str) -> str:
+    if variant.verdict in ("faster", "slower"):
+        return f"{variant.name} is {words.outcome(variant)} than {baseline} ({timing})."
+    if variant.speedup is None:
+        return f"{variant.name} gave other values than {baseline} while it was being timed."
+    low, high = variant.interval or (variant.speedup, variant.speedup)
+    if low > 1 / ABOUT_AS_FAST and high < ABOUT_AS_FAST:
+        return f"{variant.name} is about as fast as {baseline} ({timing})."
+    return (
+        f"{variant.name} against {baseline}: the timing was too noisy for a verdict. It measured "
+        f"a speed-up of {ratio(variant.speedup)}, which could be anything from "
+        f"{words.span(variant.interval, as_ratio=True)}."
+    )
 
 
 class Source:
@@ -84,16 +99,18 @@ class Source:
 
     __wrapped__: Callable[..., Any]
 
-    def __init__(self, code: Callable[..., Any]) -> None:
+    def __init__(self, code: Callable[..., Any], name: str) -> None:
+        """It is shown under that name."""
         functools.update_wrapper(self, code, updated=())
+        self._shown_as = name if name.isidentifier() else None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.__wrapped__(*args, **kwargs)
 
     def __repr__(self) -> str:
         try:
-            text = textwrap.dedent(inspect.getsource(self.__wrapped__))
-        except (OSError, TypeError):
+            text = pastable(self.__wrapped__, self._shown_as)
+        except (OSError, TypeError, SyntaxError):
             text = f"# There is no source for {self.__wrapped__!r}."
         return "\n".join(map(printable, text.splitlines()))
 

@@ -5,7 +5,7 @@ import numpy as np
 import labkit
 
 from ...devices import Array
-from .practice import KB, MB, ON_THE_DEVICE, Random, practice, values
+from .practice import KB, MB, MILLION, ON_THE_DEVICE, Random, practice, values
 
 
 def sum_of_squares(x: Array) -> Array:
@@ -40,10 +40,7 @@ def squared_distances_solved(p: Array, q: Array) -> Array:
 
 
 class Sigmoid:
-    """1 / (1 + exp(-x)). Once warm it must allocate nothing, so it may reuse its result.
-
-    Expect little speed from that: on a warm heap, the passes are what costs.
-    """
+    """1 / (1 + exp(-x)). Once warm it must allocate nothing, so it may reuse its result."""
 
     def forward(self, x: Array) -> Array:
         return 1 / (1 + np.exp(-x))
@@ -76,23 +73,25 @@ def batch_and_parameters(rng: Random, rows: int) -> tuple[Array, ...]:
     return values(rng, (rows, len(mean)), "float64"), mean, 0.5 + abs(spread), gamma, beta
 
 
+# A temporary that fits in the cache costs little, and avoiding it gains little. So that these
+# exercises are worth solving, their arrays pass 32 MiB, from where each needs fresh pages.
 EXERCISES = [
     practice(
         sum_of_squares,
         sum_of_squares_solved,
         lambda rng, n: values(rng, n, "float64"),
-        sizes=[0, 3, 500_000],
-        budget={"peak_bytes": 400 * KB},
+        sizes=[0, 3, 4_200_000],
+        budget={"peak_bytes": 400 * KB, "array_work": 12 * MILLION},
         hints=["`x * x` is written out only to be read again.", "This is a dot product."],
     ),
     practice(
         standardize,
         standardize_solved,
         batch_and_parameters,
-        sizes=[0, 2, 2000],
-        budget={"allocated_bytes": 4 * MB},
+        sizes=[0, 2, 21_000],
+        budget={"allocated_bytes": 42 * MB, "array_work": 43 * MILLION},
         hints=[
-            "Each operator makes an array of 3.2 MB. `+=`, `*=` and `/=` do not.",
+            "Each operator makes an array of 34 MB. `+=`, `*=` and `/=` do not.",
             "The first operation has to make the result, since `x` must stay as it is.",
         ],
     ),
@@ -102,15 +101,15 @@ EXERCISES = [
         lambda rng, size: tuple(values(rng, (n, size[2]), "float64") for n in size[:2]),
         sizes=[(1, 1, 1), (2, 3, 2), (0, 3, 2), (120, 150, 64)],
         atol=1e-9,
-        budget={"peak_bytes": 1 * MB},
+        budget={"peak_bytes": 1 * MB, "array_work": 2_500_000},
         hints=["Expand the square of `p - q`.", "Its middle term, for all pairs, is `p @ q.T`."],
     ),
     practice(
         Sigmoid,
         SigmoidSolved,
         lambda rng, size: values(rng, *size),
-        sizes=[(0, "float32"), (3, "float64"), (3, "float32"), ((400, 500), "float32")],
-        budget={"allocations": 0},
+        sizes=[(0, "float32"), (3, "float64"), (3, "float32"), ((2900, 2900), "float32")],
+        budget={"allocations": 0, "array_work": 62 * MILLION},
         hints=[
             "Keep a buffer on `self`, and make it again only when the shape or dtype changes.",
             "Every ufunc takes `out=`: `negative`, `exp`, `add`, `reciprocal`.",

@@ -54,7 +54,10 @@ def column_ranges_solved(x: Array) -> Array:
 
 
 def count_correct(scores: Array, targets: Array) -> Array:
-    """How many samples have their best score at their target, as an array on the device."""
+    """How many samples have their best score at their target, as an array on the device.
+
+    Where several classes tie for the best score, only the first of them counts as the best.
+    """
     xp = labkit.array_module(scores)
     right = 0
     for i in range(len(scores)):
@@ -91,6 +94,7 @@ EXERCISES = [
         differences_solved,
         values,
         sizes=[0, 1, 5, 20_000],
+        budget={"array_work": 2_000_000},
         forbid="scalar-indexing",
         hints=["Which slice holds every `x[i + 1]`?", "Subtract two slices of the same length."],
     ),
@@ -99,7 +103,7 @@ EXERCISES = [
         target_scores_solved,
         scores_and_targets,
         sizes=[0, 1, 3, 20_000],
-        budget={"peak_bytes": 2_000_000},
+        budget={"peak_bytes": 2_000_000, "array_work": 3_000_000},
         forbid="scalar-indexing",
         hints=[
             "An index can be an array of positions.",
@@ -112,6 +116,7 @@ EXERCISES = [
         lambda rng, n: tuple(rng.integers(0, 10, (2, n))),
         sizes=[0, 1, 20_000],
         edge_cases=[(np.array([3, 3]), np.array([5, 5]))],
+        budget={"array_work": 3_500_000},
         forbid="scalar-indexing",
         hints=[
             "`table[true, predicted] += 1` counts a repeated pair only once.",
@@ -123,6 +128,7 @@ EXERCISES = [
         column_ranges_solved,
         values,
         sizes=[(1, 1), (3, 4), (4096, 160)],
+        budget={"peak_bytes": 1_000_000, "array_work": 2_200_000},
         forbid=["strided-access", "small-kernels"],
         hints=[
             "A column's elements lie a whole row apart in memory.",
@@ -134,6 +140,7 @@ EXERCISES = [
         count_correct_solved,
         scores_and_targets,
         sizes=[1, 5, 100],
+        edge_cases=[(floats([1, 1], [1, 1], [1, 1]), np.array([0, 0, 1]))],
         device="sim",
         budget={**ON_THE_DEVICE, "launches": 8},
         hints=[
@@ -148,7 +155,7 @@ EXERCISES = [
         sizes=[1, 3, 5000],
         edge_cases=[floats(0, 0), floats(0.3, 0.4), floats(3, 4)],
         device="sim",
-        budget=ON_THE_DEVICE,
+        budget={**ON_THE_DEVICE, "launches": 6, "allocated_bytes": 200_000},
         hints=[
             "The `if` needs the length on the host. Can arithmetic make the decision?",
             "Always divide, by a number that is 1 for a short vector.",

@@ -2,23 +2,36 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...devices import Array
 from ...grading import Exercise
+from ...views.exercises import Attempt
+from .. import progress_file
 
 Random = np.random.Generator
-KB, MB = 1000, 1000_000
+KB, MB, MILLION = 1000, 1_000_000, 1_000_000
 ON_THE_DEVICE = {"syncs": 0, "bytes_to_host": 0, "bytes_to_device": 0}
+
+
+class Practice(Exercise):
+    """An exercise of the course, which remembers being solved and points to its hints."""
+
+    def attempt(self, answer: Any) -> Attempt:
+        result = super().attempt(answer)
+        note = progress_file.record(self.name) if result.passed else progress_file.read().trouble
+        advice = "" if result.passed else f'Stuck? Run `labkit.exercise("{self.name}").hint()`.'
+        return replace(result, advice=advice, notes=(note,) if note else ())
 
 
 def practice(starter: Any, solution: Any, make_args: Callable[..., Any], **rest: Any) -> Exercise:
     """The starter is right and slow, so it is the reference too. Its docstring is the task."""
     task = " ".join((inspect.getdoc(starter) or "").split())
     rest["budget"] = {"python_steps": 100, **rest.get("budget", {})}
-    made = Exercise(
+    return Practice(
         reference=starter,
         starter=starter,
         solution=solution,
@@ -26,8 +39,6 @@ def practice(starter: Any, solution: Any, make_args: Callable[..., Any], **rest:
         task=task,
         **rest,
     )
-    made._advice = f'Stuck? Run `labkit.exercise("{made.name}").hint()`.'
-    return made
 
 
 def values(rng: Random, shape: Any, dtype: str = "float32") -> Array:

@@ -88,7 +88,7 @@ EXERCISES = [
         values,
         sizes=[(1, 2), (3, 2), (20, 20_000)],
         atol=1e-5,
-        budget={"allocated_bytes": 6 * MB, "python_steps": 500},
+        budget={"allocated_bytes": 6 * MB, "python_steps": 500, "array_work": 1_700_000},
         forbid="dtype-promotion",
         hints=["What dtype does `np.zeros` give?", "Start the state in `xs.dtype`."],
     ),
@@ -99,7 +99,8 @@ EXERCISES = [
         sizes=[0, 4, (500, 500)],
         edge_cases=[np.array([0, 255], "uint8")],
         rtol=1e-6,
-        budget={"allocated_bytes": 1500 * KB},
+        budget={"allocated_bytes": 1500 * KB, "array_work": 600_000},
+        forbid="dtype-promotion",
         hints=[
             "Dividing integers gives float64, and converting first makes two arrays.",
             "A NumPy scalar has a dtype of its own: try `np.float32(255)`.",
@@ -110,7 +111,7 @@ EXERCISES = [
         all_states_solved,
         values,
         sizes=[(1, 2), (3, 2), (200, 500)],
-        budget={"allocated_bytes": 3 * MB, "python_steps": 2000},
+        budget={"allocated_bytes": 3 * MB, "python_steps": 2000, "array_work": 4_000_000},
         forbid="growing-array",
         hints=[
             "The loop is needed. Copying every earlier state at each step is not.",
@@ -123,6 +124,7 @@ EXERCISES = [
         lambda rng, steps: (values(rng, (steps, 3)), values(rng, (5, 3)), values(rng, 5)),
         sizes=[0, 2, 3000],
         atol=1e-5,
+        budget={"array_work": 3_000_000},
         forbid="small-kernels",
         hints=[
             "Many products with one matrix are one product of two matrices.",

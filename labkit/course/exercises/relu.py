@@ -20,7 +20,7 @@ def leaky_solved(x: Array) -> Array:
 
 
 def leaky_gradient(x: Array, grad: Array) -> Array:
-    """grad where x is positive, and a tenth of grad elsewhere."""
+    """grad where x is positive, and a tenth of grad elsewhere. 0 is not positive."""
     dx = 0.1 * grad
     np.copyto(dx, grad, where=x > 0)
     return dx
@@ -42,7 +42,7 @@ def rectify_solved(x: Array) -> Array:
 
 
 def share_active(x: Array) -> Array:
-    """For each column, the share of positive values, as a NumPy array."""
+    """For each column, the share of positive values, as a NumPy array. 0 is not positive."""
     return (x.get() > 0).mean(axis=0)
 
 
@@ -70,6 +70,7 @@ EXERCISES = [
         values,
         sizes=[0, 4, (400, 500)],
         edge_cases=[floats(-2, 0, 3)],
+        budget={"array_work": 2_500_000},
         forbid="mask-indexing",
         hints=[
             "Compute both candidates for every element.",
@@ -82,6 +83,7 @@ EXERCISES = [
         lambda rng, shape: (values(rng, shape), values(rng, shape)),
         sizes=[0, 4, (400, 500)],
         edge_cases=[(floats(-1, 0, 1), floats(5, 5, 5))],
+        budget={"array_work": 2_000_000},
         forbid="mask-indexing",
         hints=[
             "`where=` branches on each element, just as a mask in brackets does.",
@@ -94,7 +96,7 @@ EXERCISES = [
         values,
         sizes=[1, 4, (400, 500)],
         device="sim",
-        budget=ON_THE_DEVICE,
+        budget={**ON_THE_DEVICE, "launches": 6, "allocated_bytes": 4_000_000},
         hints=["`get` sends the array to the host.", "`xp` has the same functions as `np`."],
     ),
     practice(
@@ -102,9 +104,10 @@ EXERCISES = [
         share_active_solved,
         values,
         sizes=[(1, 1), (4, 3), (2000, 100)],
+        edge_cases=[floats([0], [1])],
         rtol=1e-6,
         device="sim",
-        budget={"bytes_to_host": 800, "syncs": 1},
+        budget={"bytes_to_host": 800, "syncs": 1, "launches": 6, "allocated_bytes": 4_000_000},
         hints=[
             "The result has to cross the bus, and the input does not.",
             "Move `get` to the end.",

@@ -10,7 +10,7 @@ from .practice import ON_THE_DEVICE, Random, floats, practice, values
 
 
 def clamp(x: Array) -> Array:
-    """x, with values beyond -1 and 1 moved to those limits."""
+    """x, with values beyond -1 and 1 moved to those limits. A value may be infinite."""
     y = x.copy()
     y[y > 1] = 1
     y[y < -1] = -1
@@ -92,6 +92,7 @@ EXERCISES = [
         values,
         sizes=[0, 5, (400, 500)],
         edge_cases=[floats(-np.inf, -1, 0.5, 1, 7)],
+        budget={"array_work": 3_000_000},
         forbid="mask-indexing",
         hints=[
             "An upper limit is a minimum, and a lower limit a maximum.",
@@ -103,6 +104,7 @@ EXERCISES = [
         add_where_solved,
         lambda rng, shape: (values(rng, shape), values(rng, shape), rng.random(shape) < 0.5),
         sizes=[0, 4, (400, 500)],
+        budget={"array_work": 3_000_000},
         forbid="mask-indexing",
         hints=["Adding 0 changes nothing.", "In arithmetic, a mask is ones and zeros."],
     ),
@@ -113,7 +115,7 @@ EXERCISES = [
         sizes=[1, 5, (400, 500)],
         edge_cases=[np.array([-1.0, -2.0])],
         device="sim",
-        budget=ON_THE_DEVICE,
+        budget={**ON_THE_DEVICE, "launches": 4, "allocated_bytes": 5_000_000},
         hints=[
             "The size of `x[x > 0]` depends on the values, so the host waits to learn it.",
             "Keep the shape, and make the other values 0.",
@@ -126,7 +128,7 @@ EXERCISES = [
         drive=both_passes,
         sizes=[0, 4, (400, 500)],
         edge_cases=[(floats(1, 2, 3), floats(2, 2, 2), floats(7, 8, 9))],
-        budget={"allocations": 0},
+        budget={"allocations": 0, "array_work": 3_000_000},
         forbid="mask-indexing",
         hints=[
             "First lose the masks: `maximum` forward, and a product with `b_wins` backward.",

@@ -1,0 +1,115 @@
+"""How much work an answer's array operations do: their elements, weighted by what is done to each.
+
+Allocations cannot tell `where` from `maximum`, or a diagonal from a whole product. This can, with
+no clock. One unit is a 4-byte element passing through one simple operation. The weights are a rough
+model, which `python run.py benchmark exercises` checks: whatever passes must really be faster.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..diagnose import kinds, slow_matmul
+from ..measure.callees import OWN
+from ..measure.steps import Step
+
+# The processor does these to several elements at once, and has nothing to guess.
+SIMPLE = kinds.CREATIONS | kinds.names(
+    "add subtract multiply divide true_divide negative positive absolute abs fabs square sqrt "
+    "reciprocal maximum minimum fmax fmin clip copysign signbit floor ceil rint trunc "
+    "greater greater_equal less less_equal equal not_equal isfinite isnan isinf "
+    "logical_and logical_or logical_not logical_xor bitwise_and bitwise_or bitwise_xor invert "
+    "left_shift right_shift builtins.abs mul sub truediv "
+    "sum mean max min amax amin any all count_nonzero "
+    "store copyto fill copy astype array asarray asanyarray ascontiguousarray arange "
+    "ravel flatten reshape concatenate concat stack vstack hstack append float32 float64"
+)
+FEW_PASSES = kinds.names("exp expm1 tanh diff ediff1d ptp norm vector_norm outer")
+CHOOSERS = kinds.names(
+    "where select choose piecewise nonzero flatnonzero argwhere compress extract putmask place "
+    "sign heaviside"
+)
+BY_POSITION = kinds.names("take take_along_axis put put_along_axis at bincount")
+
+CALL = 2000  # what any call costs before it has done anything
+MULTIPLICATIONS_A_UNIT_IN_BLAS = 16
+
+
+class Weight(NamedTuple):
+    units: float
+    reason: str
+
+
+PLAIN = Weight(1, "goes over every element")
+SEVERAL = Weight(3, "goes over every element")
+PICKING = Weight(8, "fetches or stores each element on its own, by its position")
+CHOOSING = Weight(20, "chooses element by element, with a branch to guess for each")
+COSTLY = Weight(30, "costs far more for each element than simple arithmetic")
+ODD_DTYPE = Weight(30, "works in a dtype for which the processor has no fast arithmetic")
+
+
+class Work(NamedTuple):
+    units: int
+    reason: str  # what follows the operation's name in a sentence
+
+
+def work_of(step: Step) -> Work:
+    if step.name == OWN or not kinds.works(step) or kinds.on_device(step):
+        return Work(0, "")
+    values = [*step.arrays(), *step.result.arrays(), step.result]
+    dtypes = [v.dtype for v in values if v.dtype is not None and v.dtype.kind in "fcSUT"]
+    width = max([1, *(dtype.itemsize / 4 for dtype in dtypes)])
+    if rounds_from_float64(step):
+        width += 2
+    is_odd = any(dtype.name not in ("float32", "float64") for dtype in dtypes)
+    if step.name in kinds.PRODUCTS and not is_odd:
+        return _product(step, width)
+    weight = ODD_DTYPE if is_odd else _weight(step)
+    # Only work that streams through memory takes longer for wider elements.
+    units = step.elements * weight.units * (width if weight in (PLAIN, SEVERAL) else 1)
+    positions = [array.size for part in kinds.key_parts(step) for array in part.arrays()]
+    if weight is PICKING and positions:  # one position may stand for a whole row
+        units = min(units, step.hits * math.prod(positions) * weight.units + step.elements * width)
+    return Work(round(step.hits * CALL + units), weight.reason)
+
+
+def rounds_from_float64(step: Step) -> bool:
+    """Whether it computes in float64 and only then fits the values into a narrower `out`."""
+    ufunc, result = vars(np).get(step.name), step.result
+    if not isinstance(ufunc, np.ufunc) or "dtype" in step.keywords or result.dtype != "float32":
+        return False
+    operands = [type(v.plain) if v.dtype is None else v.dtype for v in step.inputs[: ufunc.nin]]
+    try:
+        return ufunc.resolve_dtypes((*operands, None))[-1] == "float64"
+    except TypeError:  # an operand is a list, say, whose dtype was not recorded
+        return False
+
+
+def _weight(step: Step) -> Weight:
+    is_reduction = step.name in ("reduce", "outer") and "ufunc" in step.keywords
+    name = step.keywords["ufunc"].plain if is_reduction else step.name
+    if "operator" in step.keywords and step.keywords["operator"].plain not in SIMPLE:
+        name = step.keywords["operator"].plain  # as in `y[:] **= 3`
+    if kinds.mask_of(step) or name in CHOOSERS:
+        return CHOOSING
+    if name in BY_POSITION or any(part.arrays() for part in kinds.key_parts(step)):
+        return PICKING
+    is_compiled = name.startswith(("numba.", "labkit."))
+    is_square = name == "power" and step.inputs[-1].plain in (2, 0.5)
+    is_dot = name in ("norm", "vector_norm") and len(step.inputs) + len(step.keywords) == 1
+    if name in SIMPLE or is_compiled or is_square or is_dot:
+        return PLAIN
+    return SEVERAL if name in FEW_PASSES else COSTLY
+
+
+def _product(step: Step, width: float) -> Work:
+    operands = [array for value in step.inputs for array in value.arrays()]
+    count = slow_matmul.multiplications(step, operands) if operands else 0
+    count = count * step.elements // max(1, step.size)
+    is_float = all(array.dtype.kind == "f" for array in operands)
+    is_optimized = "optimize" in step.keywords and step.keywords["optimize"].plain
+    is_own_loop = step.name == "vecdot" or (step.name == "einsum" and not is_optimized)
+    each = 1 / MULTIPLICATIONS_A_UNIT_IN_BLAS if is_float and not is_own_loop else 1
+    units = step.hits * CALL + width * max(step.elements, count * each)
+    return Work(round(units), f"does {count:,} multiplications")
