@@ -15,6 +15,8 @@ PARTS = (
     "reports",
     "sim",
     "gpu",
+    "exercises",
+    "stopping",
     "abuse",
     "notebooks",
     "peers",

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 import labkit
 
 from .figure import Figure
-from .kernel import kernel
+from .kernel import Cell, Kernel, kernel
 from .verdicts import passes
 
 SET_UP = """
@@ -20,7 +21,7 @@ def megabytes():
     gc.collect()
     return psutil.Process().memory_info().rss / 1e6
 def press_run():
-    panel = panels._panels[-1][0]
+    panel = panels._panels[-1].panel
     panel.run_button.click()
     panel.worker.join()
 def work(x):
@@ -67,15 +68,15 @@ TEN_TIMES: dict[str, list[tuple[int, ...]]] = {
 
 def flat_memory() -> Iterator[Figure]:
     with kernel() as python:
-        python.run(SET_UP + SHOW)
+        python.run(SET_UP + SHOW, "lab")
         for name, code in {"runs of a lab": "press_run()", "new widgets": SHOW}.items():
             sizes = []
             for count in (20, 200):
                 readings = []
                 for number in range(count):
-                    assert python.run(code)[1] is None
+                    assert python.run(code, "lab").error is None
                     if number >= count - 10:
-                        readings.append(float(python.run("print(megabytes())")[0]))
+                        readings.append(float(python.run("print(megabytes())").printed))
                 sizes.append(min(readings))  # the allocator's spare pages come and go
             growth = sizes[1] - sizes[0]
             yield Figure(
@@ -83,18 +84,23 @@ def flat_memory() -> Iterator[Figure]:
             )
 
 
+def interrupt(python: Kernel, cell: Cell, after: float) -> None:
+    python.wait_until(lambda: cell.printed)
+    time.sleep(after)
+    python.manager.interrupt_kernel()
+    python.wait_until(lambda: cell.is_done)
+
+
 def interrupts() -> Iterator[Figure]:
-    rng, stopped, right = random.Random(0), 0, 0
+    rng, right = random.Random(0), 0
     with kernel() as python:
         python.run(SET_UP)
         for _ in range(100):
-            # IPython shows an interrupt during `display` and carries on, so the loop needs an end.
+            # An interrupt ends a lab that is being displayed but not the loop, which needs an end.
             code = "print('go', flush=True)\nend = time.time() + 1.5\n"
             code += f"while time.time() < end:\n    {rng.choice(JOBS)}"
-            stopped += python.run(code, rng.uniform(0, 0.8))[1] == "KeyboardInterrupt"
-            right += python.run("print(is_right())")[0] == "True"
-    # Python itself drops an interrupt that lands in a finalizer, so this one has no target.
-    yield Figure("of 100 interrupts: reached the cell", stopped, "")
+            interrupt(python, python.start(code, "job"), after=rng.uniform(0, 0.8))
+            right += python.run("print(is_right())").printed == "True\n"
     yield Figure("of 100 interrupts: the next profile was right", right, "", least=100)
 
 

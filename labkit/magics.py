@@ -23,7 +23,7 @@ from IPython.core.magic import (
 
 from . import api, devices
 from .measure import cells
-from .measure.scope import is_machinery
+from .measure.scope import Scope, is_machinery
 from .programs import program
 from .results import Comparison, Report
 
@@ -82,7 +82,14 @@ class LabkitMagics(Magics):
         # The magic's own line is put back as a blank, so that the numbers match the cell's.
         blanks = 1 + len(re.match(r"(?:[ \t]*\n)*", cell)[0].splitlines())  # type: ignore[index]
         source = "\n" * blanks + self.shell.transform_cell(cell)
-        run = program(source, self._file_for(source), self.shell.user_ns)
+        file = self._file_for(source)
+        try:
+            run = program(source, file, self.shell.user_ns)
+        except SyntaxError as error:  # IPython would show this one with all of our frames
+            where, typed = cells.place(file, error.lineno or 1), (error.text or "").strip()
+            raise UsageError(
+                f"{type(error).__name__} on {where}: {error.msg}\n    {typed}"
+            ) from None
         run.__name__ = "This cell"
         return api.profile(run, once=True)
 
@@ -176,11 +183,12 @@ def _line_of_the_magic() -> int:
 
 
 def _own_frames(frames: TracebackType | None) -> TracebackType | None:
-    """The traceback without the instruments, and without the wrapper around an expression."""
+    """The traceback from the user's first function on, without our instruments and wrappers."""
     kept = []
     while frames is not None:
-        file = frames.tb_frame.f_code.co_filename
-        if not is_machinery(file) and not cells.lines_as_typed(file):
+        code = frames.tb_frame.f_code
+        is_ours = is_machinery(code.co_filename) or cells.lines_as_typed(code.co_filename)
+        if not is_ours and (kept or code in Scope()):
             kept.append(frames)
         frames = frames.tb_next
     for entry in reversed(kept):

@@ -1,6 +1,7 @@
 """Runs the notebooks and stores their results: python run.py notebooks [part of a name ...]
 
 GitHub runs no JavaScript and strips CSS, so a result is stored as text, and its pictures as images.
+A lab's controls are left out, and so is any picture that a reader would have to click to see.
 """
 
 import re
@@ -15,6 +16,8 @@ from nbclient import NotebookClient
 from .address import save
 
 NOTEBOOKS = Path(__file__).resolve().parent.parent / "notebooks"
+WIDGET = "application/vnd.jupyter.widget-view+json"
+FOLDED = re.compile(r'<details class="lk-section">.*?</details>', re.S)
 SVG = re.compile(r"<svg.*?</svg>", re.S)
 INK = "#7d8590"  # legible on white and on black
 FONT = '<svg font-family="sans-serif" '
@@ -23,12 +26,14 @@ FONT = '<svg font-family="sans-serif" '
 def static(output: Any) -> Iterator[Any]:
     data = output.get("data", {})
     html = data.get("text/html", "")
+    if WIDGET in data:
+        return
     if 'class="labkit' not in html:
         yield output
         return
     output.data, output.metadata = nbformat.from_dict({"text/plain": data["text/plain"]}), {}
     yield output
-    for svg in SVG.findall(html):
+    for svg in SVG.findall(FOLDED.sub("", html)):
         picture = svg.replace("currentColor", INK).replace("<svg ", FONT, 1)
         yield nbformat.v4.new_output("display_data", {"image/svg+xml": picture})
 

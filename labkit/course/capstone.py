@@ -53,7 +53,7 @@ class Swaps:
 
         def strip(swapped: tuple[str, ...]) -> list[Box]:
             boxes = [
-                Box("", colours[row.layer], row.share / row.alone, is_hatched=True)
+                Box("", colours[row.layer], row.share / row.alone, is_hollow=True)
                 if row.layer in swapped
                 else Box(row.layer, colours[row.layer], row.share)
                 for row in self.rows
@@ -64,12 +64,12 @@ class Swaps:
             "all naive": strip(()),
             **{f"swap {name}": strip((name,)) for name in LAYERS},
             "swap all": strip(LAYERS),
-            "swap all, timed as a whole": [Box("", GREY, 1 / self.together, is_hatched=True)],
+            "swap all, timed as a whole": [Box("", GREY, 1 / self.together, is_hollow=True)],
         }
         legend = [
             *(Box(f"{row.layer}, {percent(row.share)}", colours[row.layer]) for row in self.rows),
             Box(f"the rest, {percent(rest.width)}", GREY),
-            Box("hatched: swapped", GREY, is_hatched=True),
+            Box("hollow: swapped", GREY, is_hollow=True),
         ]
         caption = (
             "All but the last bar are what Amdahl's law predicts. The legend gives each layer's "

@@ -63,7 +63,7 @@ def relu() -> Picture:
         {
             "where, random signs": guesses(x),
             "where, sorted": guesses(np.sort(x)),
-            "maximum, any order": [Box("8 at once", USEFUL, 3)] * 2,
+            "maximum, any order": [Box("8 at once", USEFUL, 3.5)] * 2,
         },
         "A diagram of a processor that guesses each sign to be the same as the last. A wrong "
         "guess (!) throws away the work that it had begun. maximum has nothing to guess.",
@@ -96,7 +96,7 @@ def recurrent() -> Picture:
         for step in range(4):
             name = f"step {step}" if step else "zeros"
             colour = USEFUL if state.dtype == x.dtype else COSTLY
-            boxes += [Box(f"{name}: {state.dtype}", colour, 4), Box("+ x →", BLANK, 1.5)]
+            boxes += [Box(f"{name}: {state.dtype}", colour, 4.2), Box("+ x →", BLANK, 1.6)]
             state = state + x
         return boxes[:-1]
 

@@ -106,7 +106,7 @@ INFERENCE = replace(
     on_gpu={},
     exhibits=what_numba_infers,
     lesson=(
-        "CPython lets the state change type, and a compiler cannot. At the bottom, Numba meets "
+        "CPython lets the state change type, and a compiler cannot. Under Compiler, Numba meets "
         "both kinds of state, in the smallest cell that has the problem."
     ),
 )

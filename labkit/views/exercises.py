@@ -12,6 +12,10 @@ from .units import printable, ratio
 
 # Two times are called alike only if their whole interval is within this ratio.
 ABOUT_AS_FAST = 1.15
+ARRAY_WORK_IS = (
+    "array_work is modelled from counts: the elements that each operation goes over, "
+    "weighted by how costly its kind is."
+)
 
 
 def _html(**values: Any) -> str:
@@ -129,7 +133,8 @@ class Text(str):
 def rules(exercise: Any) -> str:
     limits = ", ".join(f"{name} at most {limit:,.0f}" for name, limit in exercise.budget.items())
     forbidden = f" Not allowed: {', '.join(exercise.forbid)}." * bool(exercise.forbid)
-    return f"Budget: {limits}.{forbidden}"
+    glossary = f" {ARRAY_WORK_IS}" if "array_work" in exercise.budget else ""
+    return f"Budget: {limits}.{forbidden}{glossary}"
 
 
 def exercise_text(exercise: Any) -> str:

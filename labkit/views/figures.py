@@ -24,7 +24,7 @@ MARKERS = "os^DvP"
 DASHES = ("-", "--", "-.", ":")
 # In inches. style.css never shows a figure much narrower than this, so its text stays legible.
 WIDTH = 5.4
-LETTERS_ACROSS = 76
+LETTERS_ACROSS = 80
 STRIP_HEIGHT = 0.52
 LEGEND_COLUMNS, LEGEND_ROW_HEIGHT = 3, 0.21
 INK = "#010203"  # replaced by the page's text colour
@@ -106,8 +106,8 @@ def _name_from_above(axes: Any, boxes: list[tuple[str, float]], letter: float) -
 def _look_of(box: Box) -> dict[str, Any]:
     if box.colour == BLANK:
         return {"facecolor": "none", "edgecolor": "none"}
-    if box.is_hatched:
-        return {"facecolor": (box.colour, 0.1), "edgecolor": box.colour, "hatch": "////"}
+    if box.is_hollow:
+        return {"facecolor": "none", "edgecolor": box.colour}
     return {"facecolor": (box.colour, 0.35), "edgecolor": box.colour}
 
 

@@ -1,6 +1,7 @@
 """Results as HTML with no script, for notebooks and for files."""
 
 import functools
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..measure.data import Limit, Profile, Race, Series
 from . import device_words, explanations, figures, highlights, rows, sweep_tables, units, words
 from .exhibit import Exhibit
 
+QUANTITY = re.compile(r"\b\d[\d.,]* (?:[kMG]?B|[mµn]?s)\b")
 TOKEN_CLASSES = {Comment: "c", Keyword: "k", Operator.Word: "k", String: "s", Number: "n"}
 
 
@@ -52,8 +54,14 @@ def _with_code(sentence: str) -> Markup:
     """What stands in backticks is set as code."""
     pieces = enumerate(units.printable(sentence).split("`"))
     return Markup().join(
-        Markup("<code>{}</code>").format(p) if i % 2 else escape(p) for i, p in pieces
+        Markup("<code>{}</code>").format(p) if i % 2 else _with_whole_quantities(p)
+        for i, p in pieces
     )
+
+
+def _with_whole_quantities(text: str) -> Markup:
+    """So that no line ends between a number and its unit."""
+    return Markup(QUANTITY.sub(r'<span class="lk-quantity">\g<0></span>', escape(text)))
 
 
 def render(template: str, **values: Any) -> str:

@@ -12,7 +12,7 @@ class Box(NamedTuple):
     text: str = ""
     colour: str = OTHER
     width: float = 1
-    is_hatched: bool = False
+    is_hollow: bool = False
 
 
 @dataclass(frozen=True, repr=False)
