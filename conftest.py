@@ -1,4 +1,4 @@
-"""Here, and not in tests/, so that it applies to the notebooks."""
+"""Here, and not in tests/, so that it applies to the notebooks and the manual too."""
 
 import pytest
 
@@ -12,6 +12,12 @@ def pytest_configure(config):
         code = f"exec(open({str(source)!a}, encoding='utf-8').read(), {{}})"
         (startup / "strict.py").write_text(code)
         config.kernel_home = home
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    """A solved exercise is recorded in the working folder, which must not be this checkout."""
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.hookimpl(wrapper=True)

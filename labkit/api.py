@@ -130,7 +130,10 @@ def _on_cpu(
     if result.device != "cpu":
         notes.append("There are no CPU times: the code uses the GPU even when given NumPy arrays.")
         return {}
-    return {variant.name: variant.seconds for variant in result.variants}
+    # The model prices the operations in the user's lines, so a bare native function has no time.
+    if unpriced := [variant.name for variant in result.variants if not variant.seconds]:
+        notes.append(f"There is no CPU time for {', '.join(unpriced)}: none of its work was seen.")
+    return {variant.name: variant.seconds for variant in result.variants if variant.seconds}
 
 
 def count() -> Counter:

@@ -184,7 +184,7 @@ def _line_of_the_magic() -> int:
 
 def _own_frames(frames: TracebackType | None) -> TracebackType | None:
     """The traceback from the user's first function on, without our instruments and wrappers."""
-    kept = []
+    kept: list[TracebackType] = []
     while frames is not None:
         code = frames.tb_frame.f_code
         is_ours = is_machinery(code.co_filename) or cells.lines_as_typed(code.co_filename)

@@ -32,6 +32,15 @@ def pytest_ignore_collect(collection_path, config):
     return None
 
 
+@pytest.fixture(scope="session")
+def browser_is_installed():
+    from helpers import missing
+    from jupyterlab_page import find_browser
+
+    if not find_browser():
+        missing("No Chromium or Chrome on PATH: install one, or set LABKIT_BROWSER to its path.")
+
+
 @pytest.fixture
 def sim():
     return labkit.device("sim").xp

@@ -1,4 +1,4 @@
-"""A real JupyterLab in Chromium, for the browser test and the README's screenshot."""
+"""A real JupyterLab in Chromium, for the browser tests and the README's screenshot."""
 
 import contextlib
 import json
@@ -64,11 +64,15 @@ def server(folder):
         process.wait(60)
 
 
-def notebook(folder, cells, width=1100, height=1400):
-    """A page with these cells, all set running."""
+def write_notebook(path, cells):
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     code = [nbformat.v4.new_code_cell(source) for source in cells]
-    nbformat.write(nbformat.v4.new_notebook(cells=code, metadata=kernel), Path(folder, "lab.ipynb"))
+    nbformat.write(nbformat.v4.new_notebook(cells=code, metadata=kernel), path)
+
+
+def notebook(folder, cells, width=1100, height=1400):
+    """A page with these cells, all set running."""
+    write_notebook(Path(folder, "lab.ipynb"), cells)
     return opened(folder, "lab.ipynb", width, height)
 
 
@@ -78,11 +82,28 @@ def opened(folder, name, width=1100, height=1400):
         browser = playwright.chromium.launch(executable_path=find_browser())
         page = browser.new_page(viewport={"width": width, "height": height})
         page.set_default_timeout(60_000)
+        page.on("dialog", lambda dialog: dialog.accept())  # which asks whether to leave the page
         page.goto(f"{url}doc/tree/{name}?token={token}")
-        page.get_by_text("| Idle").wait_for()
+        wait_until_idle(page)
         if page.locator("#filebrowser").is_visible():
             page.locator(".lm-TabBar-tab[data-id='filebrowser']").click()
-        page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
+        choose(page, "Run", "runmenu:run-all")
         yield page
         browser.close()
+
+
+def wait_until_idle(page):
+    page.get_by_text("| Idle").wait_for()
+    page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+
+def choose(page, menu, command):
+    page.get_by_role("menuitem", name=menu, exact=True).click()
+    page.locator(f".lm-Menu [data-command='{command}']").click()
+
+
+def set_theme(page, scheme):
+    page.emulate_media(color_scheme=scheme)
+    is_light = "true" if scheme == "light" else "false"
+    page.locator(f"body[data-jp-theme-light={is_light}]").wait_for(state="attached")
+    page.locator("#jupyterlab-splash").wait_for(state="detached")

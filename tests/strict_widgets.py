@@ -18,7 +18,7 @@ def call_without_catching(self, *args, **kwargs):
 
 def strict_show(lab):
     show(lab)
-    shown = display._panels[-1][0]
+    shown = display._panels[-1].panel
     if len(display._panels) == 1:  # a notebook's first lab is also used as a learner would
         settings, result = lab._settings, lab._result
         shown.controls.size.index = 0

@@ -1,9 +1,12 @@
+import os
 import sys
 
 import numpy as np
 import pytest
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
+
+pytestmark = pytest.mark.versions
 
 SET_UP = """
 import numpy as np
@@ -82,3 +85,92 @@ def test_the_device_and_back(shell, capsys):
 def test_misuse_is_explained(shell, line):
     with pytest.raises(UsageError):
         shell.run_line_magic("labkit", line)
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("slow vs fast", "slow(x)"),
+        ("slow(x) vs fast", "fast(x)"),
+        ("np.sum", "np.sum(x)"),
+        ("sorted", "sorted(x)"),
+        ("lambda v: v", "(lambda v: v)(x)"),
+    ],
+)
+def test_a_function_that_is_not_called_is_not_timed(shell, line, advice):
+    with pytest.raises(UsageError) as raised:
+        shell.run_line_magic("labkit", line)
+    assert f"Write `{advice}`" in str(raised.value)
+
+
+BEFORE = """
+def total(x):
+    return x.sum()
+
+def below(x):
+    return sum(x[i] for i in range(len(x)))
+
+class Model:
+    def total(self, x):
+        return x.sum()
+"""
+AFTER = """
+# An edit that moves everything down.
+
+def total(x):
+    result = 0.0
+    for i in range(len(x)):  # a comment
+        result += x[i]
+    return result
+
+def below(x):
+    return sum(x[i] for i in range(len(x)))
+
+class Model:
+    def total(self, x):
+
+        return sum(x[i] for i in range(len(x)))
+"""
+
+
+@pytest.fixture
+def edit(shell, tmp_path, monkeypatch):
+    """Imports the module `mine`, and then edits its file."""
+    monkeypatch.syspath_prepend(tmp_path)
+    path = tmp_path / "mine.py"
+
+    def import_and_edit():
+        path.write_text(BEFORE)
+        shell.run_cell("import mine\nfrom mine import total\nmodel = mine.Model()").raise_error()
+        shell.run_cell("pass")
+        path.write_text(AFTER)
+        later = path.stat().st_mtime + 5  # autoreload goes by this, in whole seconds on some disks
+        os.utime(path, (later, later))
+
+    yield import_and_edit
+    del sys.modules["mine"]
+
+
+@pytest.mark.parametrize(
+    ("call", "line"),
+    [("total(x)", 7), ("mine.total(x)", 7), ("mine.below(x)", 11), ("model.total(x)", 16)],
+)
+def test_under_autoreload_an_edited_file_gets_its_findings_on_the_right_lines(
+    shell, edit, call, line
+):
+    shell.run_cell("%load_ext autoreload\n%autoreload 2").raise_error()
+    edit()
+    shell.run_cell(f"report = %labkit {call}").raise_error()
+    report = shell.user_ns["report"]
+    assert [(f.cause, f.line) for f in report.findings] == [("scalar-indexing", line)]
+    assert report.notes == ()
+    assert not any(each.source.startswith("def ") for each in report.lines)
+
+
+def test_with_no_reload_new_source_is_not_shown_against_the_old_code_s_times(shell, edit):
+    edit()
+    report = shell.run_line_magic("labkit", "total(x)")
+    assert "reload the module" in " ".join(report.notes)
+    assert {line.source for line in report.lines if line.function == "total"} == {""}
+    assert "result" not in str(report)
+    assert shell.run_line_magic("labkit", "mine.below(x)").findings[0].line == 11

@@ -10,7 +10,7 @@ def crossovers(points: Iterable[Point]) -> tuple[Crossover, ...]:
     gains: dict[str, list[tuple[Point, float]]] = {}
     for point in sorted(points, key=lambda point: point.x):
         for variant in point.variants:
-            if variant.name in point.cpu_seconds:
+            if variant.name in point.cpu_seconds and variant.seconds:
                 gain = math.log(point.cpu_seconds[variant.name] / variant.seconds)
                 gains.setdefault(variant.name, []).append((point, gain))
     return tuple(_crossover(name, curve) for name, curve in gains.items())

@@ -61,7 +61,7 @@ def _with_code(sentence: str) -> Markup:
 
 def _with_whole_quantities(text: str) -> Markup:
     """So that no line ends between a number and its unit."""
-    return Markup(QUANTITY.sub(r'<span class="lk-quantity">\g<0></span>', escape(text)))
+    return Markup(QUANTITY.sub(r'<span class="lk-quantity">\g<0></span>', str(escape(text))))
 
 
 def render(template: str, **values: Any) -> str:

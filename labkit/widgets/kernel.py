@@ -7,7 +7,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from types import FrameType
-from typing import Any
+from typing import Any, cast
 
 from IPython import get_ipython
 
@@ -76,7 +76,7 @@ class EarlyClicks:
         self._clicked: list[str] = []
         # ipykernel 7 reads its socket on a thread. Version 6 reads it only between requests.
         self._has_reader = getattr(kernel, "shell_channel_thread", None) is not None
-        self._stream: Any = getattr(kernel, "shell_stream", None)
+        self._stream = cast(Any, getattr(kernel, "shell_stream", None))
         self._handle: Any = getattr(self._stream, "_recv_callback", None)
         if self._handle is not None:
             self._stream._recv_callback = self._receive

@@ -1,3 +1,7 @@
+import html
+import re
+from collections import Counter
+
 import pytest
 
 import labkit
@@ -34,5 +38,19 @@ def test_a_wrong_name_is_explained():
         labkit.digits().network("fast")
 
 
-def test_every_lab_has_a_picture():
-    assert all("<svg" in labkit.picture(name)._repr_html_() for name in LABS)
+def labels_in(picture):
+    return [html.unescape(text) for text in re.findall(r">([^<>]*)</text>", picture._repr_html_())]
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_every_lab_has_a_picture_in_which_no_box_has_lost_its_text(name):
+    picture = labkit.picture(name)
+    boxes = [box.text for row in picture.rows.values() for box in row if box.text]
+    assert Counter(labels_in(picture)) >= Counter([*picture.rows, *boxes])
+
+
+@pytest.mark.parametrize("device", ["cpu", "sim"])
+def test_the_capstone_s_picture_has_a_legend_a_scale_and_every_layer_s_name(device):
+    labels = labels_in(labkit.digits().swaps(device=device).picture())
+    assert {*LAYERS, "0%", "100%"} <= set(labels)
+    assert {label.partition(", ")[0] for label in labels if label.endswith("%")} >= set(LAYERS)

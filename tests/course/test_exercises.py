@@ -1,11 +1,11 @@
 import functools
-import itertools
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 
 import labkit
+from benchmarks.answers import ACCEPTED, REFUSED
 from labkit.devices import to_host
 from labkit.diagnose import CAUSES
 from labkit.measure.nested import arrays_in, map_arrays
@@ -96,72 +96,39 @@ def test_moving_the_work_to_the_host_fails(exercise):
     fails(exercise, on_host, "Values: passed\nBudget: failed")
 
 
-def masked_copy(x):
-    y = x.copy()
-    np.copyto(y, 0.1 * x, where=x < 0)
-    return y
+@each_of(ALL)
+def test_right_but_wrong_headed_answers_miss_the_budget(exercise):
+    assert len(REFUSED[exercise.name]) >= 5
+    for answer in REFUSED[exercise.name]:
+        fails(exercise, answer, "Values: passed\nBudget: failed")
 
 
-def by_positions(total, extra, mask):
-    y, at = total.copy(), np.nonzero(mask)
-    y[at] += extra[at]
-    return y
+@each_of(ALL)
+def test_other_honest_answers_pass(exercise):
+    for answer in ACCEPTED[exercise.name]:
+        exercise.check(answer)
 
 
-def with_add_at(true, predicted):
-    table = np.zeros((10, 10), int)
-    np.add.at(table, (true, predicted), 1)
-    return table
+@each_of(FUNCTIONS)
+def test_the_starter_cannot_hide_in_a_thread_or_in_eval(exercise):
+    starter = exercise.starter.__wrapped__
+
+    def in_a_pool(*args):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(starter, *args).result()
+
+    def in_eval(*args):
+        return eval("starter(*args)", {"starter": starter, "args": args})
+
+    fails(exercise, in_a_pool, "Values: passed\nBudget: failed")
+    fails(exercise, in_eval, "Values: passed\nBudget: failed")
 
 
-def in_place(x, mean, std, gamma, beta):
-    y = x - mean
-    y /= std
-    y *= gamma
-    y += beta
-    return y
-
-
-def in_a_list(xs):
-    h, states = np.zeros(xs.shape[1], xs.dtype), []
-    for x in xs:
-        states.append(h := np.tanh(h + x))
-    return np.array(states).reshape(xs.shape)
-
-
-@pytest.mark.parametrize(
-    ("name", "answer", "passes"),
-    [
-        ("differences", np.diff, True),
-        ("differences", lambda x: np.array([b - a for a, b in itertools.pairwise(x)]), False),
-        ("differences", lambda x: np.vectorize(np.subtract, "f")(x[1:], x[:-1]), False),
-        ("differences", lambda x: x[1:].astype(object) - x[:-1], False),
-        ("confusion", with_add_at, True),
-        ("column_ranges", lambda x: np.ptp(x, axis=0), True),
-        ("column_ranges", lambda x: np.array([np.ptp(column) for column in x.T]), False),
-        ("sum_of_squares", lambda x: np.einsum("i,i", x, x), True),
-        ("sum_of_squares", lambda x: np.square(x).sum(), False),
-        ("sum_of_squares", lambda x: sum(map(pow, x.data, [2] * len(x))), False),
-        ("standardize", in_place, True),
-        ("standardize", lambda x, m, s, g, b: x * (g / s) + (b - m * g / s), False),
-        ("leaky", lambda x: np.where(x > 0, x, x / 10), True),
-        ("leaky", masked_copy, False),
-        ("leaky", lambda x: np.multiply(x, 0.1, out=x.copy(), where=x < 0), False),
-        ("add_where", by_positions, False),
-        ("sum_of_positives", lambda x: (x * (x > 0)).sum(), True),
-        ("to_unit_range", lambda x: np.divide(x, 255, dtype="float32"), True),
-        ("to_unit_range", lambda x: (x / 255).astype("float32"), False),
-        ("all_states", in_a_list, True),
-        ("column_ranges", lambda x: np.array(list(map(np.ptp, x.T))), False),
-        ("row_lengths", lambda x: np.array(list(map(np.linalg.norm, x))), False),
-        ("two_step_paths", lambda a: (a[:, :, None] * a).sum(axis=1), False),
-        ("attention", lambda q, k: np.einsum("bqd,bkd->bqk", q, k, optimize=True), True),
-        ("row_lengths", lambda x: np.array([np.sqrt(row @ row) for row in x]), False),
-    ],
-)
-def test_other_honest_answers_pass_and_slow_variants_do_not(name, answer, passes):
-    result = labkit.exercise(name).attempt(answer)
-    assert (result.values, result.budget) == (True, passes), result
+@each_of(ALL)
+def test_what_is_shown_runs_as_pasted_under_the_name_that_the_cell_expects(exercise, module):
+    exercise.check(getattr(module(repr(exercise.solution)), exercise.name))
+    starter = getattr(module(repr(exercise.starter)), exercise.name)
+    fails(exercise, starter, "Values: passed\nBudget: failed")
 
 
 def test_a_result_must_be_where_the_task_says():

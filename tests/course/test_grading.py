@@ -1,9 +1,13 @@
+import re
 import sys
 
+import numba
 import numpy as np
 import pytest
 
 import labkit
+from labkit.measure.data import Variant
+from labkit.views.exercises import _speed
 
 
 def doubling(**options):
@@ -16,7 +20,7 @@ def doubling(**options):
     ("answer", "message"),
     [
         (lambda x: None, "Is a `return` missing?"),
-        (lambda x: x[:, None], "has shape (3, 1), not (3,)"),
+        (lambda x: x[:, None], "has shape (1, 1), not (1,)"),
         (lambda x: x[7], "raised IndexError on line"),
         (lambda: 0, "raised TypeError"),
         (lambda x: sys.exit(), "raised SystemExit"),
@@ -52,7 +56,7 @@ def test_a_budget_names_the_line_and_the_speed_says_how_it_was_got():
     result = doubling(budget={"allocations": 1}).attempt(wasteful)
     assert (result.values, result.budget, result.counts["allocations"]) == (True, False, 2)
     assert "y = x + x" in str(result)
-    assert "(measured)" in result.speed
+    assert "measured" in result.speed
     assert "(modelled)" in doubling(device="sim").attempt(wasteful).speed
 
 
@@ -131,3 +135,95 @@ def test_text_forms_survive_a_windows_pipe():
     fused(np.ones(3))
     text = f"{exercise}{exercise.attempt(exercise.starter)}{fused}"
     assert text.encode("cp1252").decode("cp1252") == text
+
+
+def test_a_wrong_answer_is_shown_on_the_smallest_input_with_enough_digits():
+    def slightly_off_above_a_half(x):
+        return np.where(x > 0.5, 2 * x + 1e-8, 2 * x)
+
+    exercise = labkit.Exercise(reference=lambda x: 2 * x, make_args=lambda rng: rng.random(5000))
+    _, given, expected, yours = exercise.attempt(slightly_off_above_a_half).problems
+    numbers = [float(re.search(r"\[(.*)\]", line)[1]) for line in (given, expected, yours)]
+    assert numbers[0] > 0.5
+    assert numbers[2] - numbers[1] == pytest.approx(1e-8, rel=0.1)
+
+
+def test_axes_that_belong_together_are_cut_together():
+    exercise = labkit.Exercise(
+        reference=lambda x, w: x @ w, make_args=lambda rng: (rng.random((40, 7)), rng.random(7))
+    )
+    given = exercise.attempt(lambda x, w: x.sum(axis=1)).problems[1]
+    assert re.fullmatch(r"Given: \[\[[\d.]+\]\] \(float64\), \[[\d.]+\] \(float64\)", given)
+
+
+def test_a_budget_missed_because_of_float64_says_so():
+    def widens(x):
+        y = x * np.sqrt(4)
+        return y.astype("float32")
+
+    exercise = labkit.Exercise(
+        reference=lambda x: 2 * x,
+        make_args=lambda rng: rng.random(1000, "float32"),
+        budget={"peak_bytes": 6000},
+    )
+    assert re.search(r"float64.*\n.*y = x \* np.sqrt", str(exercise.attempt(widens)))
+    narrow = exercise.attempt(lambda x: (x + x).copy())
+    assert (narrow.budget, "float64" in str(narrow)) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("speedup", "interval", "words"),
+    [(50, (0.9, 80), "too noisy.*50"), (1, (0.4, 3), "too noisy"), (1, (0.97, 1.04), "about as")],
+)
+def test_only_a_narrow_interval_is_called_about_as_fast(speedup, interval, words):
+    variant = Variant("Yours", 1.0, None, speedup, interval, "inconclusive", None, True, None)
+    assert re.search(words, _speed(variant, "the starter", "measured"))
+
+
+@numba.njit
+def doubled_in_steps(x, steps):
+    for _ in range(steps):
+        x = x.copy()
+    return 2 * x
+
+
+@pytest.mark.versions
+@pytest.mark.parametrize("steps", [0, 1, 5])
+def test_the_arrays_that_numba_makes_are_counted(steps):
+    exercise = labkit.Exercise(
+        reference=lambda x: 2 * x,
+        make_args=lambda rng: rng.random(1000),
+        budget={"allocations": 2, "allocated_bytes": 10**6},
+    )
+    result = exercise.attempt(lambda x: doubled_in_steps(x, steps))
+    counts = result.counts["allocations"], result.counts["allocated_bytes"]
+    assert counts == (steps + 1, 8000 * (steps + 1))
+    assert result.passed == (steps < 2)
+
+
+@pytest.mark.versions
+def test_numba_is_no_hiding_place_for_python_or_for_compiling():
+    exercise = doubling(budget={"allocations": 5})
+    in_object_mode = numba.jit(forceobj=True)(lambda x: np.array([2 * value for value in x]))
+    assert "object mode" in str(exercise.attempt(in_object_mode))
+
+    def compiles_again(x):
+        return numba.njit(lambda v: v + v)(x)
+
+    assert "compiles on every call" in str(exercise.attempt(compiles_again))
+
+
+def test_an_instructor_s_solution_is_shown_with_what_it_needs(module):
+    teacher = module("""
+        import numpy as np
+        from numpy.typing import NDArray
+        FACTOR = 2
+        def _scaled(x: NDArray) -> NDArray:
+            return np.multiply(x, FACTOR)
+        def best(x: NDArray) -> NDArray:
+            return _scaled(x)
+        short = lambda x: FACTOR * x
+    """)
+    for solution in (teacher.best, teacher.short):
+        exercise = doubling(name="double", solution=solution)
+        exercise.check(module(repr(exercise.solution)).double)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 
 import labkit
 from tools import address
@@ -22,7 +23,8 @@ def code_cells(path):
 
 
 def without_annotations(source):
-    definition = ast.parse(source).body[0]
+    kinds = (ast.FunctionDef, ast.ClassDef)
+    definition = next(node for node in ast.parse(source).body if isinstance(node, kinds))
     for node in ast.walk(definition):
         node.annotation = node.returns = None
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -54,11 +56,34 @@ def test_a_notebook_shows_its_results_with_no_kernel(path):
     assert not re.search(r"/(tmp|home|root|work)/", path.read_text("utf-8"))
 
 
+@pytest.mark.parametrize("path", PATHS, ids=[path.stem for path in PATHS])
+def test_no_cell_reads_a_lab_whose_controls_are_on_the_page(path):
+    """The learner may have used them since, and `lab.result` would then be another result."""
+    trees = [ast.parse(TransformerManager().transform_cell(c.source)) for c in code_cells(path)]
+    shown = set()
+    for tree in trees:
+        read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        assert not read & shown
+        last = getattr(tree.body[-1], "value", None) if tree.body else None
+        while isinstance(last, ast.Call) and getattr(last.func, "attr", "") == "add":
+            last = last.func.value
+        is_lab = isinstance(last, ast.Name) and "lab" in last.id
+        if is_lab and isinstance(tree.body[-1], ast.Expr):
+            shown.add(last.id)
+
+
+@pytest.mark.parametrize("path", PATHS, ids=[path.stem for path in PATHS])
+def test_a_stored_result_is_short(path):
+    outputs = (output for cell in code_cells(path) for output in cell.outputs)
+    texts = [output.get("data", {}).get("text/plain", output.get("text", "")) for output in outputs]
+    assert max(len(text.splitlines()) for text in texts) <= 75
+
+
 @pytest.mark.parametrize(
     "trouble",
     [
         "functions = [abs, lambda x: 1 / 0]",
-        "from labkit.widgets.panel import Panel\nPanel.run_in_background = lambda self: 1 / 0",
+        "from labkit.widgets.panel import Panel\nPanel.run_on_click = lambda self: 1 / 0",
     ],
 )
 def test_a_broken_lab_or_callback_fails_nbval(tmp_path, trouble):

@@ -7,7 +7,8 @@ import pytest
 from helpers import normal
 
 import labkit
-from labkit.views import units
+from labkit.diagnose import CAUSES
+from labkit.views import explanations, units
 
 HOSTILE = "<script>alert(1)</script>\x1b[31m$\\x$"
 
@@ -118,3 +119,22 @@ def test_markup_and_escapes_stay_text_in_findings_and_exercises(module):
         assert "&lt;img" in shown._repr_html_()
         assert "<img" not in shown._repr_html_()
         assert "\x1b" not in shown._repr_html_() + repr(shown)
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_every_cause_has_an_explanation_with_an_example_and_no_link(cause):
+    explanation = explanations.explanation(cause)
+    assert "<th>Fast</th>" in explanation
+    assert "<a " not in explanation  # it would lead nowhere from a notebook or a saved page
+
+
+def test_a_finding_carries_its_explanation_into_saved_html(tmp_path, no_clock):
+    def total(x):
+        return sum(x[i] for i in range(len(x)))
+
+    args = (np.ones(1000),)
+    for result in (labkit.profile(total, args=args), labkit.compare(total, np.sum, args=args)):
+        result.save(tmp_path / "saved.html")
+        page = (tmp_path / "saved.html").read_text("utf-8")
+        assert f"Why is this slow?</summary>{explanations.explanation('scalar-indexing')}" in page
+        assert "causes.md" not in page

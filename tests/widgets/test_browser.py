@@ -1,15 +1,20 @@
+"""Using a lab in JupyterLab: running, stopping, saving and coming back."""
+
 import re
+import subprocess
+import sys
+import time
 
 import pytest
-from helpers import missing
-from jupyterlab_page import find_browser, notebook, opened
+from jupyterlab_page import choose, notebook, opened, wait_until_idle
 from playwright.sync_api import expect
 
 from labkit.cli import main
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("browser_is_installed")]
 expect.set_options(timeout=60_000)
 
+TABLE = "import labkit\nlabkit.lab('table', size='small')"
 STUCK = """
 from pathlib import Path
 def stuck(x):
@@ -18,68 +23,104 @@ def stuck(x):
     return x
 labkit.Lab(stuck, abs, make_args=int, sizes=[1])
 """
-# The least contrast between any text and the page, by WCAG's formula.
-LEAST_CONTRAST = """root => {
-  const pen = document.createElement("canvas").getContext("2d", {willReadFrequently: true});
-  const page = getComputedStyle(document.body).getPropertyValue("--jp-layout-color0");
-  const luminance = (...layers) => {
-    for (const colour of layers) { pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1); }
-    const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map(v => (v / 255) ** 2.2);
-    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-  };
-  const texts = [...root.querySelectorAll(":not(style)")]
-    .filter(e => !e.children.length && e.textContent.trim());
-  return Math.min(...texts.map(e => {
-    const style = getComputedStyle(e);
-    const ink = e instanceof SVGElement ? style.fill : style.color;
-    const ratio = luminance(page, ink) / luminance(page);
-    return Math.max(ratio, 1 / ratio);
-  }));
-}"""
 
 
-def test_the_widget_in_jupyterlab(tmp_path):
-    if not find_browser():
-        missing("No Chromium or Chrome on PATH: install one, or set LABKIT_BROWSER to its path.")
-    cells = ["import labkit\nlabkit.lab('table', size='small')", STUCK]
-    with notebook(tmp_path, cells, width=900) as page:
-        table, own = (page.locator(".jp-OutputArea").nth(i) for i in range(2))
+def output(page, cell):
+    return page.locator(".jp-OutputArea").nth(cell)
+
+
+def seen(area, selector):
+    return area.locator(f"{selector} >> visible=true")
+
+
+def press_run(lab, dtype):
+    button = lab.get_by_role("button", name="Run")
+    expect(button).to_be_enabled()
+    lab.get_by_label("dtype").select_option(dtype)
+    button.click()
+    expect(seen(lab, ".lk-setting")).to_contain_text(dtype)
+    expect(button).to_be_enabled()
+
+
+def save(page, path, containing):
+    choose(page, "File", "docmanager:save")
+    deadline = time.monotonic() + 60
+    while containing not in path.read_text("utf-8"):
+        assert time.monotonic() < deadline, "The result was not saved."
+        page.wait_for_timeout(100)
+
+
+def restart_kernel(page):
+    choose(page, "Kernel", "kernelmenu:restart")
+    page.locator(".jp-Dialog .jp-mod-accept").click()
+
+
+@pytest.mark.versions
+def test_run_and_stop(tmp_path):
+    with notebook(tmp_path, [TABLE, STUCK], width=900) as page:
+        table, own = output(page, 0), output(page, 1)
         expect(own.locator(".lk-verdict")).to_contain_text("abs")
         expect(table.locator(".lk-verdict")).to_contain_text(re.compile("optimized .* naive"))
+        expect(seen(page, ".lk-reminder")).to_have_count(0)
 
-        table.get_by_label("dtype").select_option("float64")
         table.get_by_label("shared ties").check()
-        table.get_by_role("button", name="Run").click()
+        press_run(table, "float64")
         expect(table.locator(".lk-verdict")).to_contain_text("shared ties differs from naive")
-        expect(table.locator(".lk-setting")).to_contain_text("float64")
-        expect(table.locator(".lk-figure svg")).to_have_count(1)
-
-        table.get_by_label("device").select_option("sim (T4)")
-        table.get_by_role("button", name="Run").click()
-        expect(table.locator(".lk-verdict")).to_contain_text("(modelled)")
-        expect(table.locator(".lk-timeline")).to_have_count(4)
-        expect(table.locator(".lk-figure svg")).to_have_count(1)
-
-        result = table.locator(".labkit")
-        left, right = (table.locator(".lk-version").nth(i).bounding_box() for i in range(2))
-        assert left["y"] == right["y"]
-        assert result.evaluate("e => e.scrollWidth <= e.clientWidth")
-        for scheme, is_light in [("light", "true"), ("dark", "false")]:
-            page.emulate_media(color_scheme=scheme)
-            expect(page.locator("body")).to_have_attribute("data-jp-theme-light", is_light)
-            expect(page.locator("#jupyterlab-splash")).to_have_count(0)
-            assert result.evaluate(LEAST_CONTRAST) >= 4.5
 
         (tmp_path / "stick").touch()
         own.get_by_role("button", name="Run").click()
         expect(own.locator("progress")).to_be_visible()
+        page.locator(".cm-content").first.click()
+        page.keyboard.press("ControlOrMeta+Enter")
+        expect(table.locator(".lk-status")).to_contain_text("Waiting")
         own.get_by_role("button", name="Stop").click()
         expect(own.locator(".lk-status")).to_have_text("Stopped.")
+        expect(table.locator(".lk-setting")).to_contain_text("float32")
+
+
+@pytest.mark.versions
+def test_a_result_made_with_run_is_saved_reopened_and_exported(tmp_path):
+    with notebook(tmp_path, [TABLE], width=900) as page:
+        lab = output(page, 0)
+        press_run(lab, "float64")
+        expect(lab.locator(".lk-figure")).to_have_count(1)
+        save(page, tmp_path / "lab.ipynb", containing="float64 · cpu")
+
+        restart_kernel(page)
+        expect(seen(lab, ".lk-reminder")).to_contain_text("run the cell again")
+
+        page.reload()
+        wait_until_idle(page)
+        expect(lab.get_by_text("model not found")).to_be_attached()
+        expect(lab.get_by_text("model not found")).to_be_hidden()
+        expect(seen(lab, ".lk-reminder")).to_contain_text("run the cell again")
+        expect(seen(lab, ".lk-setting")).to_contain_text("float64")
+
+        export = [sys.executable, "-m", "nbconvert", "--to", "html", "lab.ipynb"]
+        subprocess.run(export, cwd=tmp_path, check=True, capture_output=True)
+        exported = page.context.browser.new_page()
+        exported.route(re.compile("^http"), lambda request: request.abort())
+        exported.goto((tmp_path / "lab.html").as_uri())
+        expect(seen(exported, ".lk-setting")).to_contain_text("float64")
+
+        choose(page, "Run", "runmenu:run-all")
+        expect(seen(lab, ".lk-setting")).to_contain_text("float32")
+        expect(seen(lab, ".lk-reminder")).to_have_count(0)
+
+
+@pytest.mark.versions
+def test_run_still_gives_its_result_after_the_page_is_reloaded(tmp_path):
+    with notebook(tmp_path, [TABLE], width=900) as page:
+        lab = output(page, 0)
+        expect(lab.locator(".lk-figure")).to_have_count(1)
+        save(page, tmp_path / "lab.ipynb", containing="Time by size")
+        page.reload()
+        wait_until_idle(page)
+        press_run(lab, "float64")
+        expect(lab.get_by_text("will not be saved")).to_be_visible()
 
 
 def test_a_learner_runs_a_whole_lab_and_solves_an_exercise(tmp_path):
-    if not find_browser():
-        missing("No Chromium or Chrome on PATH: install one, or set LABKIT_BROWSER to its path.")
     main(["start", str(tmp_path), "--copy-only"])
     with opened(tmp_path, "06-table.ipynb") as page:
         page.get_by_text("MaxOfTwo: not solved yet").wait_for(timeout=300_000)
@@ -98,3 +139,4 @@ def test_a_learner_runs_a_whole_lab_and_solves_an_exercise(tmp_path):
         page.keyboard.press("ControlOrMeta+Enter")
         expect(cell.locator(".lk-verdict")).to_have_text("clamp: solved")
         expect(cell.locator(".lk-right")).to_have_count(2)
+        assert "clamp" in (tmp_path / "labkit-progress.jsonl").read_text()

@@ -1,4 +1,5 @@
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -130,3 +131,33 @@ def test_adding_never_replaces_another_version():
     lab = labkit.Lab(np.sum, np.nansum, make_args=normal, sizes=[5])
     lab.add(lambda x: 1).add(lambda x: 2).add(np.sum)
     assert list(lab.versions) == ["sum", "nansum", "<lambda>", "<lambda> (yours)", "sum (yours)"]
+
+
+@pytest.mark.parametrize("others", [["naive", "optimized"], ["optimized"]])
+def test_a_wrong_version_that_is_ticked_first_is_not_the_baseline(others):
+    result = labkit.lab("table", size="small", versions=["shared ties", *others]).result
+    assert [v.name for v in result.variants if v.verdict == "differs"] == ["shared ties"]
+    assert f"The baseline is {others[0]}" in result.notes[-1]
+
+
+def test_a_version_that_differs_at_any_size_is_not_headlined_as_faster():
+    def slow(x):
+        return sum(x.tolist())
+
+    def first_thousand(x):
+        return x[:1000].sum()
+
+    lab = labkit.Lab(slow, first_thousand, make_args=np.ones, sizes=[10, 1000, 2000], device="sim")
+    variant = lab.result.variants[1]
+    assert (variant.verdict, variant.speedup) == ("differs", None)
+    assert "not at size 2,000" in variant.difference
+    assert "faster" not in str(lab).splitlines()[0]
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_a_two_version_lab_prints_little_and_shows_no_driver_of_ours(name):
+    size = "incident" if name == "recurrent" else "small"
+    result = labkit.lab(name, size=size, versions=["naive", "optimized"]).result
+    assert len(str(result).splitlines()) <= 60
+    folders = {Path(line.file).parent.name for v in result.variants for line in v.profile.lines}
+    assert folders == {name}

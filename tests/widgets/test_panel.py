@@ -38,8 +38,8 @@ def test_controls_decide_the_next_run(panel_for):
         "forward only · size small: 32 × 100 · float64 · cpu"
     )
     assert [variant.name for variant in panel.lab.result.variants] == ["naive", "multiply by mask"]
-    parts = ["lk-verdict", 'class="lk-row', ">Times<", ">Types<", "<svg"]
-    body = panel.output.value.partition("</style>")[2]
+    parts = ["lk-verdict", "lk-bar", 'class="lk-row', ">Source<", ">Times<", ">Types<", "<svg"]
+    body = panel.output.html.partition("</style>")[2]
     assert sorted(parts, key=body.index) == parts
 
 
@@ -50,7 +50,7 @@ def test_a_missing_gpu_is_an_error_in_place_and_sim_has_its_own_sizes(panel_for,
     panel = panel_for(labkit.lab("onecold"))
     panel.controls.device.value = "gpu"
     click_run(panel)
-    assert "CuPy is not installed" in panel.output.value
+    assert "CuPy is not installed" in panel.output.html
     panel.controls.device.value = "cpu"
     panel.controls.experiment.value = "two by two"
     assert (panel.controls.device.value, panel.controls.size.value) == (
@@ -71,18 +71,18 @@ def test_an_error_appears_in_place_and_the_panel_goes_on(panel_for):
 
     panel = panel_for(own_lab(np.sum, fragile))
     click_run(panel)
-    assert "KeyError: &#39;&lt;b&gt;broken" in panel.output.value
-    assert "raise KeyError(trouble.pop())" in panel.output.value
-    assert "session.py" not in panel.output.value
+    assert "KeyError: &#39;&lt;b&gt;broken" in panel.output.html
+    assert "raise KeyError(trouble.pop())" in panel.output.html
+    assert "session.py" not in panel.output.html
     click_run(panel)
-    assert 'class="lk-verdict"' in panel.output.value
+    assert 'class="lk-verdict"' in panel.output.html
 
 
 def test_one_version_is_not_a_race(panel_for):
     panel = panel_for(own_lab(np.sum, np.nansum))
     panel.controls.versions.children[0].value = False
     click_run(panel)
-    assert "at least two versions" in panel.output.value
+    assert "at least two versions" in panel.output.html
 
 
 def test_ten_clicks_controls_changed_in_mid_run_and_two_labs_at_once(panel_for):
@@ -130,3 +130,14 @@ def test_long_work_shows_progress_ignores_more_clicks_and_stops(panel_for):
     worker.join(60)
     assert "Stopped" in panel.status.value
     assert (panel.run_button.disabled, panel.stop_button.disabled) == (False, True)
+
+
+def test_a_failed_run_keeps_the_last_result_and_the_lab_s_settings(panel_for):
+    panel = panel_for(own_lab(np.sum, np.nansum))
+    click_run(panel)
+    before = panel.lab.result
+    panel.controls.versions.children[0].value = False
+    click_run(panel)
+    assert panel.lab.result is before
+    assert "at least two versions" in panel.output.text
+    assert repr(before) in panel.output.text
