@@ -18,6 +18,9 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = Path(os.environ.get("LABKIT_VENV", ROOT / ".venv")).absolute()
 PINS = ["--constraint", os.environ["LABKIT_PINS"]] if "LABKIT_PINS" in os.environ else []
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# A file's tests stay in one process and in order, as a notebook's cells must. The files keep
+# their order too, or the slowest one, which has few tests, would be left until last.
+IN_PARALLEL = ["-n=logical", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
 EXTRAS = {
     **dict.fromkeys(["labs", "benchmark", "notebooks", "address"], "course"),
     "tests": "course,test",
@@ -57,7 +60,7 @@ def tests(options: list[str]) -> int:
         ["ruff", "format", "--check", "."],
         # NumPy's annotations differ by version, so types are checked where nothing is pinned.
         *[["mypy", "--platform", each] for each in ("linux", "darwin", "win32") if not PINS],
-        ["pytest", "--nbval-lax", "--nbval-current-env", *options],
+        ["pytest", "--nbval-lax", "--nbval-current-env", *IN_PARALLEL, *options],
     ]
     failed = [" ".join(check[:3]) for check in checks if run(*check)]
     if failed:

@@ -6,12 +6,16 @@ import numpy as np
 
 import labkit
 
-from .answers import ACCEPTED, REFUSED
+from .answers import ACCEPTED, REFUSED, compiled
 from .figure import Figure
 
 CLEARLY_FASTER = 1.15
 # A modelled time has no noise, so a smaller gain is just as clear.
 CLEARLY_FASTER_IF_MODELLED = 1.05
+# These pass on their counts and miss the target, for a reason that is not in the learner's code.
+KNOWN_TO_GAIN_LITTLE = {
+    compiled.standardize: "Numba, unlike NumPy, asks for no huge pages for its 34 MB result"
+}
 
 
 def figures() -> Iterator[Figure]:
@@ -27,13 +31,18 @@ def figures() -> Iterator[Figure]:
             rtol=exercise._tolerance.rtol,
             atol=exercise._tolerance.atol,
         )
-        gains = [variant.speedup or 0 for variant in race.variants[1:]]
+        gains = {a: v.speedup or 0 for a, v in zip(passing, race.variants[1:], strict=True)}
+        for answer, reason in KNOWN_TO_GAIN_LITTLE.items():
+            if answer in gains:
+                name = f"{exercise.name}: a known exception"
+                yield Figure(name, gains.pop(answer), "×", detail=reason)
         yield Figure(
             f"{exercise.name}: the slowest that passes",
-            min(gains),
+            min(gains.values()),
             "×",
             least=CLEARLY_FASTER if race.timing == "measured" else CLEARLY_FASTER_IF_MODELLED,
-            detail=f"{len(passing)} of {len(answers)} pass; the solution gains {gains[0]:.1f}×",
+            detail=f"{len(passing)} of {len(answers)} pass; "
+            f"the solution gains {gains[exercise.solution]:.1f}×",
         )
 
 

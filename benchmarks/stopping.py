@@ -20,7 +20,9 @@ def seconds_to_stop(python: Kernel, rng: random.Random, by_button: bool, in_cell
         python.wait_until(lambda: not run["disabled"])
         python.click(controls["Run"])
         python.wait_until(lambda: not stop["disabled"])
-        python.start("labkit.profile(abs, args=(1,))")  # which keeps the kernel busy, waiting
+        # ipykernel itself swallows an interrupt that comes while it is starting a cell.
+        waiting = python.start("print('started', flush=True); labkit.profile(abs, args=(1,))")
+        python.wait_until(lambda: waiting.printed)
     time.sleep(rng.uniform(0, 2))
     start = time.perf_counter()
     if by_button:

@@ -12,12 +12,10 @@ def main() -> None:
     from jupyterlab_page import notebook
 
     cells = ['import labkit\nlabkit.lab("table", versions=["naive", "optimized"])']
-    with tempfile.TemporaryDirectory() as folder, notebook(folder, cells, 1150, 2200) as page:
-        page.locator(".lk-figure").wait_for()
+    with tempfile.TemporaryDirectory() as folder, notebook(folder, cells, 1000, 1400) as page:
+        page.get_by_text("the same race at").wait_for()
         page.wait_for_timeout(1500)
-        cell = page.locator(".jp-Cell").first.bounding_box()
-        cell["height"] = page.locator(".lk-table").first.bounding_box()["y"] - cell["y"] - 30
-        page.screenshot(path=DOCS / "table-lab.png", clip=cell)
+        page.locator(".jp-Cell").first.screenshot(path=DOCS / "table-lab.png")
 
 
 if __name__ == "__main__":

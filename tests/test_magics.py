@@ -6,8 +6,6 @@ import pytest
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
-pytestmark = pytest.mark.versions
-
 SET_UP = """
 import numpy as np
 x, vs, calls = np.arange(400.0), 2, []

@@ -187,7 +187,6 @@ def doubled_in_steps(x, steps):
     return 2 * x
 
 
-@pytest.mark.versions
 @pytest.mark.parametrize("steps", [0, 1, 5])
 def test_the_arrays_that_numba_makes_are_counted(steps):
     exercise = labkit.Exercise(
@@ -201,7 +200,6 @@ def test_the_arrays_that_numba_makes_are_counted(steps):
     assert result.passed == (steps < 2)
 
 
-@pytest.mark.versions
 def test_numba_is_no_hiding_place_for_python_or_for_compiling():
     exercise = doubling(budget={"allocations": 5})
     in_object_mode = numba.jit(forceobj=True)(lambda x: np.array([2 * value for value in x]))

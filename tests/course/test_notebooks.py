@@ -76,7 +76,9 @@ def test_no_cell_reads_a_lab_whose_controls_are_on_the_page(path):
 def test_a_stored_result_is_short(path):
     outputs = (output for cell in code_cells(path) for output in cell.outputs)
     texts = [output.get("data", {}).get("text/plain", output.get("text", "")) for output in outputs]
-    assert max(len(text.splitlines()) for text in texts) <= 75
+    for text in texts:
+        versions = len(re.findall(r"(?m)^== .* ==$", text))
+        assert len(text.splitlines()) <= 55 + 10 * versions
 
 
 @pytest.mark.parametrize(

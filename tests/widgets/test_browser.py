@@ -55,7 +55,6 @@ def restart_kernel(page):
     page.locator(".jp-Dialog .jp-mod-accept").click()
 
 
-@pytest.mark.versions
 def test_run_and_stop(tmp_path):
     with notebook(tmp_path, [TABLE, STUCK], width=900) as page:
         table, own = output(page, 0), output(page, 1)
@@ -78,7 +77,6 @@ def test_run_and_stop(tmp_path):
         expect(table.locator(".lk-setting")).to_contain_text("float32")
 
 
-@pytest.mark.versions
 def test_a_result_made_with_run_is_saved_reopened_and_exported(tmp_path):
     with notebook(tmp_path, [TABLE], width=900) as page:
         lab = output(page, 0)
@@ -108,7 +106,6 @@ def test_a_result_made_with_run_is_saved_reopened_and_exported(tmp_path):
         expect(seen(lab, ".lk-reminder")).to_have_count(0)
 
 
-@pytest.mark.versions
 def test_run_still_gives_its_result_after_the_page_is_reloaded(tmp_path):
     with notebook(tmp_path, [TABLE], width=900) as page:
         lab = output(page, 0)

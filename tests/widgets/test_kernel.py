@@ -6,8 +6,6 @@ import pytest
 
 from benchmarks.kernel import WIDGET, kernel
 
-pytestmark = pytest.mark.versions
-
 SET_UP = """
 import gc, pathlib, sys, threading, time, weakref, numpy as np, ipywidgets, labkit
 def live():
