@@ -30,6 +30,10 @@ def xp(request, sim, monkeypatch):
     return np if request.param == "cpu" else sim
 
 
+def on(xp, arrays):
+    return moved_to(labkit.device("cpu" if xp is np else "sim"), arrays)
+
+
 def random_arrays(rng):
     full = tuple(rng.integers(1, 5, rng.integers(0, 5)))
     for _ in range(4):
@@ -83,7 +87,7 @@ def test_random_trees_match_numpy_exactly(xp, seed):
     rng = np.random.default_rng(seed)
     arrays = list(random_arrays(rng))
     function = random_function(rng, arrays, rng.integers(1, 25))
-    got = labkit.fuse(function)(*(moved_to(xp, arrays)))
+    got = labkit.fuse(function)(*on(xp, arrays))
     np.testing.assert_array_equal(to_host(got), function(*arrays), strict=True)
 
 
@@ -130,7 +134,7 @@ def test_every_operation_on_edge_values(xp, dtype):
         chosen[name] = call
     assert len(chosen) >= 20
     results = labkit.fuse(lambda a, b: tuple(call(a, b) for call in chosen.values()))(
-        *moved_to(xp, (a, b))
+        *on(xp, (a, b))
     )
     for (name, call), got in zip(chosen.items(), results, strict=True):
         check = (

@@ -134,7 +134,7 @@ def test_every_batch_norm_in_resnet_50_is_one_kernel(channels, side):
 def test_a_lab_shows_the_kernel_and_the_distance_to_the_limit():
     on_cpu = labkit.lab("relu", size="small").result
     assert [v.name for v in on_cpu.variants] == ["naive", "optimized", "compiled"]
-    assert "select(v <= 0, 0, v)" in str(on_cpu)
+    assert "select(v <= 0, 0, v)" in str(on_cpu.variants[2].profile)
     assert (on_cpu.limit.kind, on_cpu.limit.timing, on_cpu.limit.bytes) == (
         "copy bandwidth",
         "measured",
@@ -143,7 +143,8 @@ def test_a_lab_shows_the_kernel_and_the_distance_to_the_limit():
     on_sim = labkit.lab(
         "recurrent", device="sim", size=(2, 512, 256, 256), versions=["optimized", "compiled"]
     ).result
-    assert "KERNEL finish_step" in str(on_sim)
+    assert "KERNEL finish_step" in str(on_sim.variants[1].profile)
+    assert "finish_step" in on_sim.to_html()
     assert on_sim.variants[1].profile.counts.launches == 2 + 2 * 2
     assert (on_sim.limit.kind, on_sim.limit.seconds) == (
         "matmul rate",

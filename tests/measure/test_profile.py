@@ -192,7 +192,7 @@ def test_an_edited_file_is_never_run_in_place_of_the_loaded_code(module):
         file.write(source.replace("+", "-"))
     report = labkit.profile(loaded.work, args=(X,))
     assert set(loaded.seen) == {2}
-    assert "not what ran" in report.notes[0]
+    assert "has been edited since it was loaded" in report.notes[0]
 
 
 SOURCE = "def größe(x):\n    é = x * 2  # ×\n    return é\n"
