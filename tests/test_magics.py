@@ -1,6 +1,7 @@
 import os
 import sys
 
+import IPython
 import numpy as np
 import pytest
 from IPython.core.error import UsageError
@@ -146,7 +147,7 @@ def edit(shell, tmp_path, monkeypatch):
         os.utime(path, (later, later))
 
     yield import_and_edit
-    del sys.modules["mine"]
+    sys.modules.pop("mine", None)
 
 
 @pytest.mark.parametrize(
@@ -156,6 +157,8 @@ def edit(shell, tmp_path, monkeypatch):
 def test_under_autoreload_an_edited_file_gets_its_findings_on_the_right_lines(
     shell, edit, call, line
 ):
+    if IPython.version_info < (8,) and sys.version_info >= (3, 12):
+        pytest.skip("IPython 7's autoreload needs the module imp, which Python 3.12 removed.")
     shell.run_cell("%load_ext autoreload\n%autoreload 2").raise_error()
     edit()
     shell.run_cell(f"report = %labkit {call}").raise_error()
