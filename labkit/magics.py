@@ -31,6 +31,7 @@ USAGE = (
     "Write `%labkit f(x)`, `%labkit slow(x) vs fast(x)` or `%labkit device sim`, "
     "or put `%%labkit` alone on the first line of a cell."
 )
+DEVICE_NAMES = ("cpu", "sim", "gpu", "auto", "off")
 
 
 @magics_class
@@ -54,7 +55,7 @@ class LabkitMagics(Magics):
                                       on sim, `import cupy` gives the simulated one
         """
         words = line.partition("#")[0].split()
-        if bool(words) == (cell is not None):
+        if bool(words) == (cell is not None) or words == ["--help"]:
             raise UsageError(USAGE)
         if words[:1] == ["device"] and (len(words) == 1 or words[1].isidentifier()):
             self._choose_device(*words[1:2], model=" ".join(words[2:]) or None)
@@ -127,6 +128,10 @@ class LabkitMagics(Magics):
 
     def _choose_device(self, name: str | None = None, *, model: str | None) -> None:
         if name is not None:
+            if name not in DEVICE_NAMES:
+                raise UsageError(
+                    f"There is no device {name!r}. Choose from: {', '.join(DEVICE_NAMES)}."
+                )
             try:
                 chosen = None if name == "off" else devices.device(name, model)
             except (ValueError, RuntimeError) as error:

@@ -77,7 +77,7 @@ def notebook(folder, cells, width=1100, height=1400):
 
 
 @contextlib.contextmanager
-def opened(folder, name, width=1100, height=1400):
+def opened(folder, name, width=1100, height=1400, runs=True):
     with server(folder) as (url, token), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser())
         page = browser.new_page(viewport={"width": width, "height": height})
@@ -87,7 +87,8 @@ def opened(folder, name, width=1100, height=1400):
         wait_until_idle(page)
         if page.locator("#filebrowser").is_visible():
             page.locator(".lm-TabBar-tab[data-id='filebrowser']").click()
-        choose(page, "Run", "runmenu:run-all")
+        if runs:
+            choose(page, "Run", "runmenu:run-all")
         yield page
         browser.close()
 

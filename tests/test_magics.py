@@ -80,7 +80,9 @@ def test_the_device_and_back(shell, capsys):
     assert "simulated Titan X" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("line", ["", "y = 1", "slow(x) vs", "device tpu", "device cpu A100"])
+@pytest.mark.parametrize(
+    "line", ["", "--help", "y = 1", "slow(x) vs", "device tpu", "device cpu A100"]
+)
 def test_misuse_is_explained(shell, line):
     with pytest.raises(UsageError):
         shell.run_line_magic("labkit", line)

@@ -92,8 +92,8 @@ BOTH = experiment(
     },
     lesson=(
         "where branches on each element, and half of these signs are a surprise to the "
-        "processor. Every other form here does the job with no branch, and on a CPU that is "
-        "most of the gain: multiplying by the mask may well match maximum."
+        "processor. On a CPU, having no branch is most of the gain: multiplying by the mask "
+        "may well match maximum."
     ),
     drive=both_passes,
     work=lambda size: (4 * math.prod(size), 0),
@@ -109,7 +109,8 @@ BOTH = experiment(
     on_gpu={
         "lesson": (
             "A GPU does not guess branches, so the switch costs it nothing extra and the "
-            "optimized form gains nothing. What hurts is leaving the device: tick compare on host."
+            "optimized form gains nothing. What hurts is leaving the device, as the version "
+            "compare on host does."
         )
     },
 )

@@ -28,7 +28,7 @@ def suspects(run: Run) -> Iterator[Suspect]:
     if mask.on_device:
         why = "The host may have to wait for the device to count the mask."
     elif mask.flip_share >= OFTEN_FLIPS:
-        why = "It changes often from one element to the next, and each is a branch to guess."
+        why = "The mask changes often between elements, and each is a branch to guess."
     else:
         why = "Much of the array is copied out through it."
     yield Suspect(

@@ -8,10 +8,8 @@ from typing import Any
 from ..measure.data import Race, Variant
 from . import words
 from .pasting import pastable
-from .units import printable, ratio
+from .units import printable
 
-# Two times are called alike only if their whole interval is within this ratio.
-ABOUT_AS_FAST = 1.15
 ARRAY_WORK_IS = (
     "array_work is modelled from counts: the elements that each operation goes over, "
     "weighted by how costly its kind is."
@@ -88,14 +86,7 @@ def _speed(variant: Variant, baseline: str, timing: str) -> str:
         return f"{variant.name} is {words.outcome(variant)} than {baseline} ({timing})."
     if variant.speedup is None:
         return f"{variant.name} gave other values than {baseline} while it was being timed."
-    low, high = variant.interval or (variant.speedup, variant.speedup)
-    if low > 1 / ABOUT_AS_FAST and high < ABOUT_AS_FAST:
-        return f"{variant.name} is about as fast as {baseline} ({timing})."
-    return (
-        f"{variant.name} against {baseline}: the timing was too noisy for a verdict. It measured "
-        f"a speed-up of {ratio(variant.speedup)}, which could be anything from "
-        f"{words.span(variant.interval, as_ratio=True)}."
-    )
+    return words.inconclusive(variant, baseline, timing)
 
 
 class Source:

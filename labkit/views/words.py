@@ -8,6 +8,8 @@ from .units import duration, percent, ratio, rounded, several, size
 
 # Above this, running the Python itself is worth a mention.
 MANY_HITS = 1000
+# Two times are called alike only if their whole interval is within this ratio.
+ABOUT_AS_FAST = 1.15
 
 
 def file_name(file: str) -> str:
@@ -56,6 +58,19 @@ def _clause(variant: Variant, baseline: str) -> str:
     if variant.verdict == "slower":
         return f"{variant.name} is {ratio(1 / variant.speedup)} slower than {baseline}"
     return f"{variant.name} against {baseline} is inconclusive"
+
+
+def inconclusive(variant: Variant, baseline: str, timing: str) -> str:
+    """Why there is no verdict: the times are alike, or they could not be told apart."""
+    assert variant.speedup is not None
+    low, high = variant.interval or (variant.speedup, variant.speedup)
+    if low > 1 / ABOUT_AS_FAST and high < ABOUT_AS_FAST:
+        return f"{variant.name} is about as fast as {baseline} ({timing})."
+    return (
+        f"{variant.name} against {baseline}: the timing was too noisy for a verdict. It measured "
+        f"a speed-up of {ratio(variant.speedup)}, which could be anything from "
+        f"{span(variant.interval, as_ratio=True)}."
+    )
 
 
 def method(race: Race) -> str:
@@ -174,7 +189,9 @@ def span(interval: tuple[float, float] | None, as_ratio: bool = False) -> str:
 
 
 def notes(race: Race) -> list[str]:
-    """The race's own notes, where results differ, and each profile's notes."""
+    """The race's own notes, why a version has no speed-up to show, and each profile's notes."""
     found = [f"{v.name}: {v.difference}." for v in race.variants if v.difference]
+    undecided = [v for v in race.variants if v.verdict == "inconclusive"]
+    found += [inconclusive(v, race.variants[0].name, race.timing) for v in undecided]
     own = [f"{v.name}: {note}" for v in race.variants if v.profile for note in v.profile.notes]
     return [*found, *race.notes, *own]

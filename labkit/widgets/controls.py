@@ -51,7 +51,7 @@ class Controls:
     def settings(self) -> Settings:
         return Settings(
             experiment=self.experiment.value,
-            versions=tuple(name for name, box in self._boxes.items() if box.value),
+            versions=self._ticked(),
             size=self._sizes[self.size.index],
             dtype=self.dtype.value,
             device=self._devices[self.device.value],
@@ -68,14 +68,19 @@ class Controls:
         menu.observe(lambda _: self._on_change(), "value")
         return menu
 
-    def _switch(self, _change: object) -> None:
+    def _switch(self, change: Any) -> None:
+        """The ticks stay, so that results can be compared, unless other versions are called for."""
         if self._chosen().needs_gpu and self.device.value == "cpu":
             self.device.index += 1
-        self._offer(self._chosen(), self._chosen().shown, self._next_size())
+        before, chosen = self._experiments[change.old], self._chosen()
+        is_alike = (before.shown, list(before.versions)) == (chosen.shown, list(chosen.versions))
+        self._offer(chosen, self._ticked() if is_alike else chosen.shown, self._next_size())
 
     def _move(self, _change: object) -> None:
-        ticked = tuple(name for name, box in self._boxes.items() if box.value)
-        self._offer(self._chosen(), ticked, self._next_size(keeps_any=True))
+        self._offer(self._chosen(), self._ticked(), self._next_size(keeps_any=True))
+
+    def _ticked(self) -> tuple[str, ...]:
+        return tuple(name for name, box in self._boxes.items() if box.value)
 
     def _chosen(self) -> Experiment:
         return self._experiments[self.experiment.value].on(self._devices[self.device.value])

@@ -72,6 +72,9 @@ class Panel:
         if self._clicks_to_ignore:
             self._clicks_to_ignore -= 1
             return
+        if not self.is_running and len(self.controls.settings().versions) < 2:
+            self._say("Tick at least two versions to compare.")
+            return
         in_thread = kernel.threads_reach_the_page()
         self.output.note_the_page()
         if not self._begin(blocks_the_kernel=not in_thread):

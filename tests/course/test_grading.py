@@ -7,7 +7,7 @@ import pytest
 
 import labkit
 from labkit.measure.data import Variant
-from labkit.views.exercises import _speed
+from labkit.views.words import inconclusive
 
 
 def doubling(**options):
@@ -177,7 +177,7 @@ def test_a_budget_missed_because_of_float64_says_so():
 )
 def test_only_a_narrow_interval_is_called_about_as_fast(speedup, interval, words):
     variant = Variant("Yours", 1.0, None, speedup, interval, "inconclusive", None, True, None)
-    assert re.search(words, _speed(variant, "the starter", "measured"))
+    assert re.search(words, inconclusive(variant, "the starter", "measured"))
 
 
 @numba.njit

@@ -85,6 +85,7 @@ def test_every_view_can_be_read(page, width, scheme):
     resize(page, width, unfolded=True)
     views = page.locator(".labkit").all()
     assert len(views) == len(CELLS)
+    assert all(part.is_visible() for part in page.locator(".lk-figure, .lk-timeline").all())
     for view in views:
         assert "</" not in view.inner_text()
         assert view.evaluate(SPLIT_NUMBERS) == []

@@ -5,10 +5,12 @@ import subprocess
 import sys
 import time
 
+import nbformat
 import pytest
 from jupyterlab_page import choose, notebook, opened, wait_until_idle
 from playwright.sync_api import expect
 
+import labkit
 from labkit.cli import main
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("browser_is_installed")]
@@ -61,6 +63,7 @@ def test_run_and_stop(tmp_path):
         expect(own.locator(".lk-verdict")).to_contain_text("abs")
         expect(table.locator(".lk-verdict")).to_contain_text(re.compile("optimized .* naive"))
         expect(seen(page, ".lk-reminder")).to_have_count(0)
+        expect(seen(page, ".lk-if-unstyled")).to_have_count(0)
 
         table.get_by_label("shared ties").check()
         press_run(table, "float64")
@@ -104,6 +107,21 @@ def test_a_result_made_with_run_is_saved_reopened_and_exported(tmp_path):
         choose(page, "Run", "runmenu:run-all")
         expect(seen(lab, ".lk-setting")).to_contain_text("float32")
         expect(seen(lab, ".lk-reminder")).to_have_count(0)
+
+
+def test_a_notebook_that_is_not_trusted_shows_its_verdict_and_no_garbled_picture(tmp_path):
+    result = labkit.lab("table", size="small", device="sim").result
+    saved = nbformat.v4.new_output("display_data", {"text/html": result.to_html()})
+    cell = nbformat.v4.new_code_cell("pass", outputs=[saved])
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), tmp_path / "a.ipynb")
+    with opened(tmp_path, "a.ipynb", runs=False) as page:
+        expect(page.get_by_text("trust this notebook")).to_be_visible()
+        expect(page.get_by_text("faster than naive").first).to_be_visible()
+        page.locator("details").evaluate_all("all => all.forEach(e => e.open = true)")
+        expect(seen(page, ".lk-timeline"), "a timeline with no styles").to_have_count(0)
+        expect(seen(page, ".lk-figure"), "a chart with no picture").to_have_count(0)
+        assert page.locator(".lk-bar").first.bounding_box()["width"] > 200
 
 
 def test_run_still_gives_its_result_after_the_page_is_reloaded(tmp_path):

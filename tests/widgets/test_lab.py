@@ -161,3 +161,8 @@ def test_a_two_version_lab_prints_little_and_shows_no_driver_of_ours(name):
     assert len(str(result).splitlines()) <= 60
     folders = {Path(line.file).parent.name for v in result.variants for line in v.profile.lines}
     assert folders == {name}
+
+
+def test_reused_selection_allocates_nothing_as_its_lesson_says():
+    result = labkit.lab("table", size="small", versions=["naive", "reused selection"]).result
+    assert result.variants[1].profile.counts.allocations == 0

@@ -81,8 +81,17 @@ def test_an_error_appears_in_place_and_the_panel_goes_on(panel_for):
 def test_one_version_is_not_a_race(panel_for):
     panel = panel_for(own_lab(np.sum, np.nansum))
     panel.controls.versions.children[0].value = False
-    click_run(panel)
-    assert "at least two versions" in panel.output.html
+    panel.run_button.click()
+    assert (panel.worker, "at least two versions" in panel.status.value) == (None, True)
+
+
+def test_the_ticks_outlast_a_change_of_experiment_unless_it_has_other_versions(panel_for):
+    controls = panel_for(labkit.lab("table", versions=["naive", "reused mask"])).controls
+    controls.experiment.value = "memory pool"
+    assert controls.settings().versions == ("no pool", "naive", "reused mask", "optimized")
+    controls = panel_for(labkit.lab("relu", versions=["naive", "abs form"])).controls
+    controls.experiment.value = "with a bias add"
+    assert controls.settings().versions == ("naive", "abs form")
 
 
 def test_ten_clicks_controls_changed_in_mid_run_and_two_labs_at_once(panel_for):
@@ -133,11 +142,11 @@ def test_long_work_shows_progress_ignores_more_clicks_and_stops(panel_for):
 
 
 def test_a_failed_run_keeps_the_last_result_and_the_lab_s_settings(panel_for):
-    panel = panel_for(own_lab(np.sum, np.nansum))
+    panel = panel_for(own_lab(np.sum, lambda x: x.astype("float32", casting="safe").sum()))
     click_run(panel)
     before = panel.lab.result
-    panel.controls.versions.children[0].value = False
+    panel.controls.dtype.value = "float64"
     click_run(panel)
     assert panel.lab.result is before
-    assert "at least two versions" in panel.output.text
+    assert "Cannot cast" in panel.output.text
     assert repr(before) in panel.output.text

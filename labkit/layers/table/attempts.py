@@ -46,7 +46,7 @@ class ReusedMask:
         xp, get = array_module(grad), self.buffers.get
         shape = (self.count, *grad.shape)
         block = get("dx", grad, shape=shape, avoid=[grad])
-        mask = get("mask", self.winner, bool)
+        mask = get("won", self.winner, bool)
         block.fill(0)
         for i in range(self.count):
             xp.equal(self.winner, i, out=mask)
