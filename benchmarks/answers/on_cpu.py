@@ -220,6 +220,7 @@ REFUSED: dict[str, list[Any]] = {
         sigmoid_layer(sigmoid_by_sign),
     ],
     "leaky": [
+        lambda x: np.stack([x, x / 10], axis=-1).max(axis=-1),
         lambda x: np.where(x > 0, x, x / 10),
         lambda x: np.select([x > 0], [x], x / 10),
         lambda x: np.choose(x > 0, [x / 10, x]),
@@ -332,6 +333,7 @@ ACCEPTED: dict[str, list[Any]] = {
         lambda t, p: (np.eye(10)[t].T @ np.eye(10)[p]).astype(int),
     ],
     "column_ranges": [
+        lambda x: np.nanmax(x, axis=0) - np.nanmin(x, axis=0),
         lambda x: np.ptp(x, axis=0),
         lambda x: np.maximum.reduce(x) - np.minimum.reduce(x),
     ],
@@ -356,10 +358,12 @@ ACCEPTED: dict[str, list[Any]] = {
         lambda x: 0.55 * x + 0.45 * abs(x),
     ],
     "leaky_gradient": [
+        lambda x, g: g * np.maximum(np.sign(x), 0.1),
         lambda x, g: g * (x > 0) + 0.1 * g * (x <= 0),
         lambda x, g: g * (0.1 + 0.9 * (x > 0)),
     ],
     "clamp": [
+        lambda x: np.sign(x) * np.minimum(abs(x), 1),
         lambda x: np.minimum(np.maximum(x, -1), 1),
         lambda x: np.copysign(np.fmin(abs(x), 1), x),
     ],

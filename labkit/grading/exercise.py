@@ -160,7 +160,8 @@ class Exercise:
             return True
 
         if fails_alike(args):
-            shrinking.smallest(args, fails_alike)
+            largest = self._make_args(np.random.default_rng(0), *self._sizes[-1])
+            shrinking.smallest(args, fails_alike, largest)
             return Attempt(self.name, False, None, found[-1].lines)
         is_stateful = inspect.isclass(self._reference)
         lines = (*first.lines, KEEPS_SOMETHING) if is_stateful else first.lines

@@ -1,5 +1,6 @@
 """The first check: does an answer give the reference's values, and leave its inputs alone?"""
 
+import textwrap
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -77,7 +78,8 @@ class Trial:
 
     def _wrong_form(self, result: Any) -> str | None:
         if epsilon(*arrays_in(result)) > self._coarsest > 0:
-            return "Its dtype is less precise than both the input's and the reference's."
+            dtypes = " and ".join(sorted({array.dtype.name for array in arrays_in(result)}))
+            return f"Its result has {dtypes} values, which are less precise than the task needs."
         if self._on_device and not _on_device(result):
             return "The result must be an array on the device, and it is on the host."
         if self._on_host and _on_device(result):
@@ -91,7 +93,7 @@ def crash(error: BaseException) -> str:
     frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
     own = [cells.place(code.co_filename, line) for code, line in frames if code in Scope()]
     where = f" on {own[-1]}" if own else ""
-    return f"It raised {type(error).__name__}{where}: {str(error)[:LONGEST]}"
+    return f"It raised {type(error).__name__}{where}: {textwrap.shorten(str(error), LONGEST)}"
 
 
 def described(arguments: Arguments) -> str:

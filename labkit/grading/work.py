@@ -21,19 +21,20 @@ SIMPLE = kinds.CREATIONS | kinds.names(
     "greater greater_equal less less_equal equal not_equal isfinite isnan isinf "
     "logical_and logical_or logical_not logical_xor bitwise_and bitwise_or bitwise_xor invert "
     "left_shift right_shift builtins.abs mul sub truediv "
-    "sum mean max min amax amin any all count_nonzero "
+    "sum mean max min amax amin nanmax nanmin any all count_nonzero "
     "store copyto fill copy astype array asarray asanyarray ascontiguousarray arange "
     "ravel flatten reshape concatenate concat stack vstack hstack append float32 float64"
 )
-FEW_PASSES = kinds.names("exp expm1 tanh diff ediff1d ptp norm vector_norm outer")
+FEW_PASSES = kinds.names("exp expm1 tanh diff ediff1d ptp norm vector_norm outer sign")
 CHOOSERS = kinds.names(
     "where select choose piecewise nonzero flatnonzero argwhere compress extract putmask place "
-    "sign heaviside"
+    "heaviside"
 )
 BY_POSITION = kinds.names("take take_along_axis put put_along_axis at bincount")
 
 CALL = 2000  # what any call costs before it has done anything
 MULTIPLICATIONS_A_UNIT_IN_BLAS = 16
+ROW = 60  # what a reduction along the contiguous axis pays to start on each row
 
 
 class Weight(NamedTuple):
@@ -71,7 +72,21 @@ def work_of(step: Step) -> Work:
     positions = [array.size for part in kinds.key_parts(step) for array in part.arrays()]
     if weight is PICKING and positions:  # one position may stand for a whole row
         units = min(units, step.hits * math.prod(positions) * weight.units + step.elements * width)
-    return Work(round(step.hits * CALL + units), weight.reason)
+    starts = ROW * _rows_reduced(step)
+    reason = "starts afresh on each of many short rows" if starts > units else weight.reason
+    return Work(round(step.hits * CALL + units + starts), reason)
+
+
+def _rows_reduced(step: Step) -> int:
+    arrays = step.arrays()
+    if step.name not in kinds.REDUCTIONS or not arrays or len(arrays[0].shape) < 2:
+        return 0
+    shape, strides = arrays[0].shape, arrays[0].strides
+    axis = step.keywords.get("axis") or (step.inputs[1] if len(step.inputs) > 1 else None)
+    if axis is None or type(axis.plain) is not int or not -len(shape) <= axis.plain < len(shape):
+        return 0
+    is_along_memory = abs(strides[axis.plain]) == min(map(abs, strides))
+    return step.elements // max(1, shape[axis.plain]) if is_along_memory else 0
 
 
 def rounds_from_float64(step: Step) -> bool:

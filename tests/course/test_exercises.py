@@ -9,6 +9,7 @@ from benchmarks.answers import ACCEPTED, REFUSED
 from labkit.devices import to_host
 from labkit.diagnose import CAUSES
 from labkit.measure.nested import arrays_in, map_arrays
+from labkit.views.exercises import Attempt
 
 ALL = labkit.exercises()
 FUNCTIONS = [each for each in ALL if each.name.islower()]
@@ -134,3 +135,25 @@ def test_what_is_shown_runs_as_pasted_under_the_name_that_the_cell_expects(exerc
 def test_a_result_must_be_where_the_task_says():
     fails(labkit.exercise("share_active"), lambda x: (x > 0).mean(axis=0), "still on the device")
     fails(labkit.exercise("rectify"), lambda x: x.get().clip(0), "is on the host")
+
+
+def test_a_mistake_about_ties_is_shown_on_a_tie_whose_target_is_a_class():
+    def any_of_the_best(scores, targets):
+        rows = labkit.array_module(scores).arange(len(scores))
+        return (scores[rows, targets] == scores.max(axis=1)).sum()
+
+    fails(labkit.exercise("count_correct"), any_of_the_best, r"Given: \[\[1., 1.\]\] .*, \[1\] ")
+
+
+def test_a_count_of_paths_that_overflows_fails():
+    def in_bytes(a):
+        return (a.astype("float32") @ a.astype("float32")).astype(int).astype("uint8")
+
+    fails(labkit.exercise("two_step_paths"), in_bytes, "Values: failed")
+
+
+@pytest.mark.parametrize(("speedup", "notes"), [(0.5, 1), (3, 0)])
+def test_an_answer_that_passes_but_measures_slower_gets_a_note(monkeypatch, speedup, notes):
+    passed = Attempt("clamp", True, True, (), speedup=speedup)
+    monkeypatch.setattr(labkit.Exercise, "attempt", lambda self, answer: passed)
+    assert len(labkit.exercise("clamp").attempt(abs).notes) == notes

@@ -7,7 +7,7 @@ from .practice import Random, practice, values
 
 
 def weighted_scores(records: Array, weights: Array) -> Array:
-    """Each record is a name and then numbers. Weigh the numbers, square them and add them up."""
+    """A record is a name and then numbers. In float64, weigh them, square them and add them up."""
     return ((records[:, 1:] * weights) ** 2).sum(axis=1).astype(float)
 
 
@@ -67,6 +67,7 @@ EXERCISES = [
         two_step_paths_solved,
         lambda rng, n: rng.integers(0, 2, (n, n)),
         sizes=[0, 3, 160],
+        edge_cases=[np.ones((260, 260), int)],  # more paths than a byte can count
         budget={"peak_bytes": 2_000_000, "array_work": 2_000_000},
         forbid="slow-matmul",
         hints=["BLAS has no integer product.", "Floats hold small whole numbers exactly."],

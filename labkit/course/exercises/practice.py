@@ -15,6 +15,11 @@ from .. import progress_file
 Random = np.random.Generator
 KB, MB, MILLION = 1000, 1_000_000, 1_000_000
 ON_THE_DEVICE = {"syncs": 0, "bytes_to_host": 0, "bytes_to_device": 0}
+SLOW_ALL_THE_SAME = (
+    "This meets the budget, but it measured slower than the starter. A budget cannot see inside a "
+    "compiled loop, and such a loop can lose to NumPy's own, above all on exp, tanh and matrix "
+    "products. Compare yours with the solution."
+)
 
 
 class Practice(Exercise):
@@ -22,9 +27,12 @@ class Practice(Exercise):
 
     def attempt(self, answer: Any) -> Attempt:
         result = super().attempt(answer)
-        note = progress_file.record(self.name) if result.passed else progress_file.read().trouble
+        trouble = progress_file.record(self.name) if result.passed else progress_file.read().trouble
+        notes = [trouble] if trouble else []
+        if result.passed and result.speedup is not None and result.speedup < 1:
+            notes.append(SLOW_ALL_THE_SAME)
         advice = "" if result.passed else f'Stuck? Run `labkit.exercise("{self.name}").hint()`.'
-        return replace(result, advice=advice, notes=(note,) if note else ())
+        return replace(result, advice=advice, notes=tuple(notes))
 
 
 def practice(starter: Any, solution: Any, make_args: Callable[..., Any], **rest: Any) -> Exercise:

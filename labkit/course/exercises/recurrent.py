@@ -24,7 +24,7 @@ def smooth_solved(xs: Array) -> Array:
 
 
 def to_unit_range(image: Array) -> Array:
-    """Bytes from 0 to 255 as values from 0 to 1. Make just one array, in float32."""
+    """Bytes from 0 to 255, in any shape, as values from 0 to 1. Make just one array, in float32."""
     return image / 255
 
 

@@ -9,7 +9,7 @@ from .practice import ON_THE_DEVICE, floats, practice, values
 
 
 def leaky(x: Array) -> Array:
-    """x where it is positive, and a tenth of x elsewhere."""
+    """x where it is positive, and a tenth of x elsewhere. x may have any shape."""
     y = x.copy()
     y[x < 0] *= 0.1
     return y
@@ -20,7 +20,7 @@ def leaky_solved(x: Array) -> Array:
 
 
 def leaky_gradient(x: Array, grad: Array) -> Array:
-    """grad where x is positive, and a tenth of grad elsewhere. 0 is not positive."""
+    """grad where x is positive, and a tenth of grad elsewhere, in any shape. 0 is not positive."""
     dx = 0.1 * grad
     np.copyto(dx, grad, where=x > 0)
     return dx
@@ -119,7 +119,7 @@ EXERCISES = [
         values,
         sizes=[(1, 1, 3), (2, 2, 3), (40, 2000, 3)],
         device="sim",
-        budget={"syncs": 0, "bytes_to_device": 24, "launches": 4},
+        budget={"syncs": 0, "bytes_to_device": 24, "launches": 6},
         hints=[
             "The same three numbers are uploaded for every frame.",
             "Upload them once, and let broadcasting replace the loop.",

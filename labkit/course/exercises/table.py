@@ -10,7 +10,7 @@ from .practice import ON_THE_DEVICE, Random, floats, practice, values
 
 
 def clamp(x: Array) -> Array:
-    """x, with values beyond -1 and 1 moved to those limits. A value may be infinite."""
+    """x, of any shape, with values beyond -1 and 1 moved to those limits. Some may be infinite."""
     y = x.copy()
     y[y > 1] = 1
     y[y < -1] = -1
@@ -22,7 +22,7 @@ def clamp_solved(x: Array) -> Array:
 
 
 def add_where(total: Array, extra: Array, mask: Array) -> Array:
-    """total, plus extra wherever the mask is true. All the values are finite."""
+    """total, plus extra wherever the mask is true, in any shape. All the values are finite."""
     y = total.copy()
     y[mask] += extra[mask]
     return y
