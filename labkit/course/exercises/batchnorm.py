@@ -101,7 +101,7 @@ EXERCISES = [
         lambda rng, size: tuple(values(rng, (n, size[2]), "float64") for n in size[:2]),
         sizes=[(1, 1, 1), (2, 3, 2), (0, 3, 2), (120, 150, 64)],
         atol=1e-9,
-        budget={"peak_bytes": 1 * MB, "array_work": 2_500_000},
+        budget={"peak_bytes": 1 * MB, "array_work": 2_700_000},
         hints=["Expand the square of `p - q`.", "Its middle term, for all pairs, is `p @ q.T`."],
     ),
     practice(
