@@ -1,5 +1,6 @@
 import importlib.util
 import itertools
+import signal
 import textwrap
 
 import pytest
@@ -44,6 +45,14 @@ def browser_is_installed():
 @pytest.fixture
 def sim():
     return labkit.device("sim").xp
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _interrupts_are_heard():
+    """A shell starts a background job with SIGINT ignored, and Python keeps it so."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
 
 
 @pytest.fixture(autouse=True)
