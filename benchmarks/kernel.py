@@ -24,6 +24,7 @@ class Cell:
     error: str | None = None  # its name
     traceback: list[str] = field(default_factory=list)
     is_done: bool = False
+    has_reply: bool = False
 
 
 class Kernel:
@@ -33,6 +34,7 @@ class Kernel:
         self.client.wait_for_ready(PATIENCE_SECONDS)
         self.widgets: dict[str, dict[str, Any]] = {}  # each one's state, by its model id
         self.stray = Cell()  # what came from no cell, as from a button's callback
+        self.has_timed_out = False
         self._cells: dict[str, Cell] = {}
         self._displays: dict[str, dict[str, Any]] = {}
 
@@ -44,7 +46,8 @@ class Kernel:
 
     def run(self, code: str, cell_id: str | None = None) -> Cell:
         cell = self.start(code, cell_id)
-        self.wait_until(lambda: cell.is_done)
+        # ipykernel 7.0 can lose a request that arrives while it is still sending a reply.
+        self.wait_until(lambda: cell.is_done and cell.has_reply)
         return cell
 
     def controls(self, cell: Cell) -> dict[str, str]:
@@ -72,7 +75,10 @@ class Kernel:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():
             if time.monotonic() > deadline:
+                self.has_timed_out = True
                 raise TimeoutError(f"The kernel never got there. Outside any cell: {self.stray}")
+            with suppress(queue.Empty):
+                self._take(self.client.get_shell_msg(timeout=0))
             with suppress(queue.Empty):
                 self._take(self.client.get_iopub_msg(timeout=0.02))
 
@@ -97,6 +103,8 @@ class Kernel:
             cell.printed += content["text"]
         elif kind == "error":
             cell.error, cell.traceback = content["ename"], content["traceback"]
+        elif kind == "execute_reply":
+            cell.has_reply = True
         elif content.get("execution_state") == "idle":
             cell.is_done = True
 

@@ -58,6 +58,7 @@ def _connect(shell: Any) -> kernel.EarlyClicks:
         for panel in running():
             panel.hear_early(button)
 
+    kernel.keep_requests_from_being_lost(shell.kernel)
     kernel.call_on_interrupt(shell, stop_all)
     return kernel.EarlyClicks(shell.kernel, on_click, is_wanted=lambda: bool(running()))
 

@@ -30,6 +30,15 @@ def start_thread(work: Callable[[], None]) -> threading.Thread:
     return thread
 
 
+def keep_requests_from_being_lost(kernel: Any) -> None:
+    """Before 7.4, ipykernel 7 replies on its socket directly, and not through the stream that reads
+    it. A request that arrives during a reply is then never read, nor is any later one (ipykernel
+    issue 1554). A lab's busy thread delays the replies, which makes that far more likely."""
+    thread = getattr(kernel, "shell_channel_thread", None)
+    if thread is not None and hasattr(thread.manager, "_shell_socket"):
+        thread.manager._shell_socket = kernel.shell_stream
+
+
 def current_page() -> str | None:
     """Identifies the page that sent the current request. A reloaded page is a new one."""
     request = getattr(get_ipython(), "parent_header", {})
@@ -52,11 +61,20 @@ def end_cell_as_interrupted(shell: Any) -> None:
 def call_on_interrupt(shell: Any, stop: Callable[[], None]) -> None:
     """The kernel's interrupt never reaches a thread, and an idle kernel ignores it."""
 
+    # A lab's own cell ends without a traceback when it is interrupted.
     def after_cell(result: Any) -> None:
         if result is not None and isinstance(result.error_in_exec, KeyboardInterrupt):
             stop()
 
+    # A cell ends only after its traceback is made, which can take many seconds while a run competes
+    # for the interpreter. And an interrupt between two statements is not in `error_in_exec`.
+    def stop_and_show_traceback(*args: Any, **kwargs: Any) -> None:
+        if isinstance(sys.exception(), KeyboardInterrupt):
+            stop()
+        show_traceback(*args, **kwargs)
+
     shell.events.register("post_run_cell", after_cell)
+    show_traceback, shell.showtraceback = shell.showtraceback, stop_and_show_traceback
     # ipykernel installs this handler whenever it has finished with a request.
     if getattr(shell.kernel, "saved_sigint_handler", None) == signal.SIG_IGN:
         shell.kernel.saved_sigint_handler = lambda _number, _frame: stop()

@@ -2,6 +2,7 @@
 
 import re
 
+import ipykernel
 import pytest
 
 from benchmarks.kernel import WIDGET, kernel
@@ -23,8 +24,39 @@ def sticky(x):
         while True:
             pass
     return x
+def waits(x):
+    while pathlib.Path("stick").exists():
+        pathlib.Path("stuck").touch()
+        time.sleep(0.01)
+    return x
 def sticky_lab():
     return labkit.Lab(sticky, abs, make_args=np.ones, sizes=[3])
+"""
+INTERRUPT_WITH_A_SLOW_TRACEBACK = """
+class SlowToShow(KeyboardInterrupt):
+    def _render_traceback_(self):
+        while pathlib.Path("stick").exists():
+            time.sleep(0.01)
+        return ["interrupted"]
+raise SlowToShow
+"""
+INTERRUPT_BETWEEN_TWO_STATEMENTS = """
+def interrupt(*args, **kwargs):
+    del get_ipython().run_code
+    raise KeyboardInterrupt
+get_ipython().run_code = interrupt
+print("never reached")
+"""
+# The thread that reads requests is held up for long enough that the next one arrives first.
+LATE_REPLY = """
+shell_thread = get_ipython().kernel.shell_channel_thread
+def reply_late():
+    pathlib.Path("stuck").touch()
+    while pathlib.Path("stick").exists():
+        time.sleep(0.01)
+    time.sleep(0.2)
+    shell_thread.manager._send_on_shell_channel([b"a page that has gone", b""])
+shell_thread.io_loop.add_callback(shell_thread.io_loop.call_later, 0.2, reply_late)
 """
 AS_COLAB = "sys.modules['google.colab'] = type(sys)('google.colab')"
 
@@ -43,10 +75,13 @@ def shared_kernel(folder):
 
 @pytest.fixture
 def python(shared_kernel, folder):
+    if shared_kernel.has_timed_out:
+        pytest.fail("The kernel hung in an earlier test, so this one does not wait for it too.")
     yield shared_kernel
     for name in ("stick", "stuck"):
         (folder / name).unlink(missing_ok=True)
-    shared_kernel.run("sys.modules.pop('google.colab', None); threads.clear()")
+    if not shared_kernel.has_timed_out:
+        shared_kernel.run("sys.modules.pop('google.colab', None); threads.clear()")
     assert (shared_kernel.stray.printed, shared_kernel.stray.error) == ("", None)
 
 
@@ -184,6 +219,41 @@ def test_a_run_can_be_ended_while_a_cell_of_the_user_s_is_busy(python, stuck_in,
     python.wait_until(lambda: busy.printed)
     end(lab)
     lab.wait_until_stopped()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [INTERRUPT_WITH_A_SLOW_TRACEBACK, INTERRUPT_BETWEEN_TWO_STATEMENTS],
+    ids=["slow traceback", "between statements"],
+)
+def test_a_run_ends_wherever_in_a_cell_the_interrupt_lands(python, stuck_in, code, folder):
+    lab = Lab(python, "sticky_lab()").finished()
+    stuck_in(lambda: lab.press("Run"))
+    cell = python.start(code)
+    lab.wait_until_stopped()
+    (folder / "stick").unlink()
+    python.wait_until(lambda: cell.is_done)
+    assert (bool(cell.traceback), cell.printed) == (True, "")
+
+
+def test_another_error_in_a_cell_is_shown_and_leaves_the_run_alone(python, stuck_in, folder):
+    lab = Lab(python, "labkit.Lab(waits, abs, make_args=np.ones, sizes=[3])").finished()
+    python.change(lab.ids["dtype"], index=1)
+    stuck_in(lambda: lab.press("Run"))
+    assert python.run("1 / 0").error == "ZeroDivisionError"
+    (folder / "stick").unlink()
+    python.wait_until(lambda: not lab.state("Run")["disabled"])
+    assert "float32" in lab.result
+
+
+@pytest.mark.skipif(ipykernel.version_info < (7,), reason="ipykernel 6 has no reading thread")
+def test_a_request_that_arrives_during_a_reply_is_not_lost(python, stuck_in, folder):
+    Lab(python, "sticky_lab()").finished()
+    stuck_in(lambda: python.start(LATE_REPLY))
+    cell = python.start("print('heard')")
+    (folder / "stick").unlink()
+    python.wait_until(lambda: cell.is_done)
+    assert cell.printed == "heard\n"
 
 
 @pytest.mark.parametrize(
