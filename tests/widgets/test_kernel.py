@@ -26,7 +26,7 @@ def sticky(x):
     return x
 def waits(x):
     while pathlib.Path("stick").exists():
-        pathlib.Path("stuck").touch()
+        pathlib.Path("stuck").write_text("x")
         time.sleep(0.01)
     return x
 def sticky_lab():
@@ -51,7 +51,7 @@ print("never reached")
 LATE_REPLY = """
 shell_thread = get_ipython().kernel.shell_channel_thread
 def reply_late():
-    pathlib.Path("stuck").touch()
+    pathlib.Path("stuck").write_text("x")
     while pathlib.Path("stick").exists():
         time.sleep(0.01)
     time.sleep(0.2)
@@ -116,7 +116,8 @@ def stuck_in(python, folder):
     def start(action):
         (folder / "stick").touch()
         started = action()
-        python.wait_until((folder / "stuck").exists)
+        stuck = folder / "stuck"
+        python.wait_until(lambda: stuck.exists() and stuck.read_text())
         return started
 
     return start
@@ -167,8 +168,10 @@ def test_a_cell_s_own_run_can_be_ended(python, stuck_in, end):
 
 
 def test_an_interrupt_also_drops_the_cells_that_are_queued(python, stuck_in):
-    cell = stuck_in(lambda: python.start("sticky_lab()", stop_on_error=True))
-    queued = python.start("print('ran')")
+    def start_both():  # together, or the interrupt could overtake the second on its way
+        return python.start("sticky_lab()", stop_on_error=True), python.start("print('ran')")
+
+    cell, queued = stuck_in(start_both)
     python.manager.interrupt_kernel()
     python.wait_until(lambda: queued.is_done)
     assert (cell.error, queued.printed) == (None, "")
