@@ -50,16 +50,16 @@ def _connect(shell: Any) -> kernel.EarlyClicks:
     def running() -> list[Panel]:
         return [shown.panel for shown in _panels if shown.panel.is_running]
 
-    def stop_all() -> None:
+    def on_interrupt() -> None:
         for panel in running():
-            panel.stop()
+            panel.hear_interrupt()
 
     def on_click(button: str) -> None:
         for panel in running():
             panel.hear_early(button)
 
     kernel.keep_requests_from_being_lost(shell.kernel)
-    kernel.call_on_interrupt(shell, stop_all)
+    kernel.call_on_interrupt(shell, on_interrupt)
     return kernel.EarlyClicks(shell.kernel, on_click, is_wanted=lambda: bool(running()))
 
 

@@ -2,6 +2,7 @@
 
 import contextvars
 import signal
+import socket
 import sys
 import threading
 import traceback
@@ -11,6 +12,7 @@ from typing import Any, cast
 
 from IPython import get_ipython
 
+NO_SOCKET = -1
 SECONDS_BETWEEN_POLLS = 0.2
 # While either of these functions is running, the kernel is not using its own shell socket.
 KERNEL_WAITS_IN = ("run_code", "comm_msg")
@@ -58,24 +60,32 @@ def end_cell_as_interrupted(shell: Any) -> None:
         shell._last_traceback = []  # or the reply would carry that of some earlier error
 
 
+def in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
 def call_on_interrupt(shell: Any, stop: Callable[[], None]) -> None:
-    """The kernel's interrupt never reaches a thread, and an idle kernel ignores it."""
+    """The kernel's interrupt reaches only the main thread, where a cell may catch it. Python can
+    also write each signal's number to a socket, so a thread of ours hears it from there."""
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
 
-    # A lab's own cell ends without a traceback when it is interrupted.
-    def after_cell(result: Any) -> None:
-        if result is not None and isinstance(result.error_in_exec, KeyboardInterrupt):
-            stop()
+    def read_signals() -> None:
+        while number := reader.recv(1):
+            if number[0] == signal.SIGINT:
+                stop()
 
-    # A cell ends only after its traceback is made, which can take many seconds while a run competes
-    # for the interpreter. And an interrupt between two statements is not in `error_in_exec`.
-    def stop_and_show_traceback(*args: Any, **kwargs: Any) -> None:
-        if isinstance(sys.exception(), KeyboardInterrupt):
-            stop()
-        show_traceback(*args, **kwargs)
+    def ask_for_signals(*_: Any) -> None:
+        """Python has one such socket. Another library that is using it keeps it."""
+        if in_main_thread():
+            previous = signal.set_wakeup_fd(writer.fileno())
+            if previous not in (NO_SOCKET, writer.fileno()):
+                signal.set_wakeup_fd(previous)
 
-    shell.events.register("post_run_cell", after_cell)
-    show_traceback, shell.showtraceback = shell.showtraceback, stop_and_show_traceback
-    # ipykernel installs this handler whenever it has finished with a request.
+    threading.Thread(target=read_signals, name="labkit interrupts", daemon=True).start()
+    ask_for_signals()
+    shell.events.register("pre_run_cell", ask_for_signals)  # an earlier cell may have unset it
+    # An idle kernel ignores the signal: it installs this handler after each request.
     if getattr(shell.kernel, "saved_sigint_handler", None) == signal.SIG_IGN:
         shell.kernel.saved_sigint_handler = lambda _number, _frame: stop()
 
@@ -101,8 +111,7 @@ class EarlyClicks:
 
     def listen(self) -> None:
         """On ipykernel 6, read the socket from a timer for as long as clicks are wanted."""
-        in_main = threading.current_thread() is threading.main_thread()
-        if self._handle is None or self._has_reader or not in_main:
+        if self._handle is None or self._has_reader or not in_main_thread():
             return
         if sys.platform != "win32" and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL:
             signal.signal(signal.SIGALRM, self._poll)

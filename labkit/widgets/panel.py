@@ -36,6 +36,7 @@ class Panel:
         self._shown: LabResult | None = None
         self._busy = threading.Lock()
         self._blocks_the_kernel = False
+        self._is_in_main_thread = False
         self._clicks_to_ignore = 0
         self._last_update = 0.0
         self.status = widgets.HTML(layout={"margin": "0 0 0 8px"})
@@ -91,6 +92,11 @@ class Panel:
         elif button == self.run_button.model_id and self._blocks_the_kernel:
             self._clicks_to_ignore += 1  # or a double click would start a second run
 
+    def hear_interrupt(self) -> None:
+        """A run in the main thread gets the kernel's interrupt by itself."""
+        if not self._is_in_main_thread:
+            self.stop()
+
     def stop(self) -> None:
         if session := self._session:
             session.stop()
@@ -103,6 +109,7 @@ class Panel:
         if not self._busy.acquire(blocking=False):
             return False
         self._blocks_the_kernel, self.was_interrupted = blocks_the_kernel, False
+        self._is_in_main_thread = blocks_the_kernel and kernel.in_main_thread()
         self._session = Session(self._progress)
         self.run_button.disabled, self.stop_button.disabled = True, False
         self._say("Starting", busy=True)

@@ -32,20 +32,20 @@ def waits(x):
 def sticky_lab():
     return labkit.Lab(sticky, abs, make_args=np.ones, sizes=[3])
 """
-INTERRUPT_WITH_A_SLOW_TRACEBACK = """
-class SlowToShow(KeyboardInterrupt):
-    def _render_traceback_(self):
-        while pathlib.Path("stick").exists():
-            time.sleep(0.01)
-        return ["interrupted"]
-raise SlowToShow
+CATCHES_THE_INTERRUPT = """
+try:
+    print("busy", flush=True)
+    while pathlib.Path("stick").exists():
+        time.sleep(0.01)
+except KeyboardInterrupt:
+    while pathlib.Path("stick").exists():
+        time.sleep(0.01)
 """
-INTERRUPT_BETWEEN_TWO_STATEMENTS = """
-def interrupt(*args, **kwargs):
-    del get_ipython().run_code
-    raise KeyboardInterrupt
-get_ipython().run_code = interrupt
-print("never reached")
+AWAITS = """
+import asyncio
+print("busy", flush=True)
+while pathlib.Path("stick").exists():
+    await asyncio.sleep(0.01)
 """
 # The thread that reads requests is held up for long enough that the next one arrives first.
 LATE_REPLY = """
@@ -224,19 +224,30 @@ def test_a_run_can_be_ended_while_a_cell_of_the_user_s_is_busy(python, stuck_in,
     lab.wait_until_stopped()
 
 
-@pytest.mark.parametrize(
-    "code",
-    [INTERRUPT_WITH_A_SLOW_TRACEBACK, INTERRUPT_BETWEEN_TWO_STATEMENTS],
-    ids=["slow traceback", "between statements"],
-)
-def test_a_run_ends_wherever_in_a_cell_the_interrupt_lands(python, stuck_in, code, folder):
+@pytest.mark.parametrize("code", [CATCHES_THE_INTERRUPT, AWAITS], ids=["catches", "awaits"])
+def test_an_interrupt_ends_a_run_whatever_the_cell_does_with_it(python, stuck_in, code, folder):
     lab = Lab(python, "sticky_lab()").finished()
+    before = lab.result
+    python.run("import signal; signal.set_wakeup_fd(-1)")  # as asyncio does when it cleans up
     stuck_in(lambda: lab.press("Run"))
     cell = python.start(code)
+    python.wait_until(lambda: cell.printed)
+    python.manager.interrupt_kernel()
     lab.wait_until_stopped()
     (folder / "stick").unlink()
     python.wait_until(lambda: cell.is_done)
-    assert (bool(cell.traceback), cell.printed) == (True, "")
+    assert lab.result == before
+
+
+def test_another_library_keeps_the_socket_on_which_it_hears_signals(python):
+    Lab(python, "sticky_lab()").finished()
+    python.run(
+        "import signal, socket\n"
+        "theirs, _other_end = socket.socketpair()\n"
+        "theirs.setblocking(False)\n"
+        "signal.set_wakeup_fd(theirs.fileno())"
+    )
+    assert python.run("print(signal.set_wakeup_fd(-1) == theirs.fileno())").printed == "True\n"
 
 
 def test_another_error_in_a_cell_is_shown_and_leaves_the_run_alone(python, stuck_in, folder):
