@@ -7,6 +7,7 @@ added, each in one write, so two kernels need no lock and cannot undo each other
 import json
 import stat
 import sys
+import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ NAME = "labkit-progress.jsonl"
 FORMAT = 1
 FIRST_NOTEBOOK = "01-start.ipynb"
 MOST_BYTES = 100_000
+MOST_READS = 20
+SECONDS_BETWEEN_READS = 0.05
 
 
 class Contents(NamedTuple):
@@ -39,7 +42,7 @@ def read() -> Contents:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode) or status.st_size > MOST_BYTES:
             return Contents(set(), _left_alone("is not a progress file", "Move it away"))
-        text = path.read_text("utf-8-sig", errors="replace")
+        text = _text_once_written(path)
     except FileNotFoundError:
         return Contents(set())
     except OSError as error:
@@ -70,6 +73,17 @@ def record(name: str) -> str:
     except OSError as error:
         return f"{NAME} cannot be written ({error.strerror}), so your progress is not saved."
     return ""
+
+
+def _text_once_written(path: Path) -> str:
+    """A read can see only the first part of another kernel's write, which looks like damage."""
+    for _ in range(MOST_READS):
+        text = path.read_text("utf-8-sig", errors="replace")
+        after_last_newline = text.rpartition("\n")[2].strip()
+        if not after_last_newline or _parsed(after_last_newline) is not None:
+            break
+        time.sleep(SECONDS_BETWEEN_READS)
+    return text
 
 
 def _parsed(line: str) -> object:

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -75,7 +74,8 @@ def test_a_file_that_an_editor_has_saved_reads_like_a_clean_one(file, saved):
     ],
     ids=["cut short", "binary", "nested", "wrong type", "newer", "read-only"],
 )
-def test_a_file_in_trouble_gets_a_note_and_is_left_alone(file, rest, mode, note):
+def test_a_file_in_trouble_gets_a_note_and_is_left_alone(file, monkeypatch, rest, mode, note):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
     file.write_bytes(before := CLAMP + b"\n" + rest)
     file.chmod(mode)
     result = solve()
@@ -92,6 +92,15 @@ def test_a_folder_in_the_file_s_place_stops_no_attempt(file):
     assert "is not a progress file" in str(result)
 
 
+def test_a_line_that_another_kernel_is_still_writing_is_not_called_damaged(file, monkeypatch):
+    line = CLAMP + b"\n"
+    for bytes_so_far in range(1, len(line)):
+        file.write_bytes(line[:bytes_so_far])
+        monkeypatch.setattr("time.sleep", lambda seconds: file.write_bytes(line))
+        assert progress_file.record("differences") == ""
+        assert file.read_text().encode() == line + DIFFERENCES
+
+
 def test_two_processes_that_write_at_once_lose_nothing(file):
     script = (
         "import sys; from labkit.course.progress_file import record; print(flush=True); input();"
@@ -105,5 +114,5 @@ def test_two_processes_that_write_at_once_lose_nothing(file):
         writer.stdin.write(b"\n")
         writer.stdin.close()
     assert [writer.wait() for writer in writers] == [0, 0]
-    assert len(progress_file.read().solved) == 600
-    assert {json.loads(line)["format"] for line in file.read_text().splitlines()} == {1}
+    contents = progress_file.read()
+    assert (len(contents.solved), contents.trouble) == (600, "")
