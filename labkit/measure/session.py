@@ -94,14 +94,15 @@ class Session:
     @contextmanager
     def _catching_interrupts(self) -> Iterator[None]:
         in_main = threading.current_thread() is threading.main_thread()
-        if not in_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        handler = signal.getsignal(signal.SIGINT)
+        if not in_main or not _may_replace(handler):
             yield
             return
         signal.signal(signal.SIGINT, self._on_interrupt)
         try:
             yield
         finally:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+            signal.signal(signal.SIGINT, handler)
 
     def _on_interrupt(self, _number: int, _frame: FrameType | None) -> None:
         # It stays pending, in case the user's code swallows it.
@@ -112,6 +113,18 @@ class Session:
     def _raise_pending(self) -> None:
         if self._pending:
             raise self._pending
+
+
+def _may_replace(interrupt_handler: object) -> bool:
+    """A program's own handler stays in place.
+
+    In a cell with a top-level `await`, ipykernel sets one that acts only at the next `await`. That
+    one is replaced if IPython's `run_code` is there to catch the KeyboardInterrupt. In a separate
+    task it is not there, and the exception would end the kernel's event loop.
+    """
+    if getattr(interrupt_handler, "__module__", None) == "ipykernel.ipkernel":
+        return any(frame.f_code.co_name == "run_code" for frame, _ in traceback.walk_stack(None))
+    return interrupt_handler is signal.default_int_handler
 
 
 def _explain_full_gpu(error: MemoryError) -> None:

@@ -1,6 +1,7 @@
 """In a real kernel, with no browser. CI runs these on Binder's and Colab's versions too."""
 
 import re
+import time
 
 import ipykernel
 import pytest
@@ -46,6 +47,13 @@ import asyncio
 print("busy", flush=True)
 while pathlib.Path("stick").exists():
     await asyncio.sleep(0.01)
+"""
+AFTER_AN_AWAIT = "import asyncio\nawait asyncio.sleep(0)\n"
+IN_A_TASK = """
+import asyncio
+async def measure():
+    labkit.profile(waits, args=(1,))
+await asyncio.create_task(measure())
 """
 # The thread that reads requests is held up for long enough that the next one arrives first.
 LATE_REPLY = """
@@ -160,8 +168,9 @@ def test_run_puts_its_result_in_the_ordinary_output(python, host, thread):
     assert python.run("print(*threads)").printed.split() == [thread]
 
 
-def test_a_cell_s_own_run_can_be_ended(python, stuck_in, end):
-    lab = stuck_in(lambda: Lab(python, "sticky_lab()"))
+@pytest.mark.parametrize("start", ["", AFTER_AN_AWAIT], ids=["plain", "awaits"])
+def test_a_cell_s_own_run_can_be_ended(python, stuck_in, end, start):
+    lab = stuck_in(lambda: Lab(python, start + "sticky_lab()"))
     end(lab)
     lab.wait_until_stopped()
     assert (lab.finished().cell.error, lab.cell.printed, len(lab.cell.outputs)) == (None, "", 2)
@@ -239,6 +248,15 @@ def test_an_interrupt_ends_a_run_whatever_the_cell_does_with_it(python, stuck_in
     assert lab.result == before
 
 
+def test_the_kernel_survives_an_interrupt_of_a_measurement_in_a_task(python, stuck_in, folder):
+    cell = stuck_in(lambda: python.start(IN_A_TASK))
+    python.manager.interrupt_kernel()
+    time.sleep(0.2)  # so that the signal arrives during the measurement
+    (folder / "stick").unlink()
+    python.wait_until(lambda: cell.is_done)
+    assert python.run("print('alive')").printed == "alive\n"
+
+
 def test_another_library_keeps_the_socket_on_which_it_hears_signals(python):
     Lab(python, "sticky_lab()").finished()
     python.run(
@@ -274,6 +292,7 @@ def test_a_request_that_arrives_during_a_reply_is_not_lost(python, stuck_in, fol
     "code",
     [
         "labkit.profile(sticky, args=(1,))",
+        AFTER_AN_AWAIT + "labkit.profile(sticky, args=(1,))",
         "%labkit sticky(1)",
         "%%labkit\nsticky(1)",
         "sticky_lab().result",
