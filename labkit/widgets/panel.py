@@ -35,7 +35,6 @@ class Panel:
         self._session: Session | None = None
         self._shown: LabResult | None = None
         self._busy = threading.Lock()
-        self._blocks_the_kernel = False
         self._is_in_main_thread = False
         self._clicks_to_ignore = 0
         self._last_update = 0.0
@@ -89,7 +88,7 @@ class Panel:
         """A click that was made during this run, and whose callback may be a long time coming."""
         if button == self.stop_button.model_id:
             self.stop()
-        elif button == self.run_button.model_id and self._blocks_the_kernel:
+        elif button == self.run_button.model_id:
             self._clicks_to_ignore += 1  # or a double click would start a second run
 
     def hear_interrupt(self) -> None:
@@ -108,7 +107,7 @@ class Panel:
     def _begin(self, blocks_the_kernel: bool) -> bool:
         if not self._busy.acquire(blocking=False):
             return False
-        self._blocks_the_kernel, self.was_interrupted = blocks_the_kernel, False
+        self.was_interrupted = False
         self._is_in_main_thread = blocks_the_kernel and kernel.in_main_thread()
         self._session = Session(self._progress)
         self.run_button.disabled, self.stop_button.disabled = True, False

@@ -212,6 +212,25 @@ def test_a_second_click_on_run_starts_no_second_run(python, stuck_in, host, fold
     assert (folder / "stuck").read_text() == "x"
 
 
+def test_a_second_click_on_run_that_stop_overtakes_starts_no_run(python, stuck_in, folder):
+    lab = Lab(python, "sticky_lab()").finished()
+    stuck_in(lambda: lab.press("Run"))
+    python.run("from labkit.widgets.display import _panels\nfirst = _panels[-1].panel.worker")
+    busy = python.start(
+        "print('busy', flush=True)\nwhile pathlib.Path('stuck').exists():\n    time.sleep(0.01)"
+    )
+    python.wait_until(lambda: busy.printed)
+    lab.press("Run")
+    lab.press("Stop")
+    lab.wait_until_stopped()
+    (folder / "stuck").unlink()
+    assert python.run("print(_panels[-1].panel.worker is first)").printed == "True\n"
+    (folder / "stick").unlink()
+    python.change(lab.ids["dtype"], index=1)
+    lab.press("Run")  # only the click that was made during the run is ignored
+    python.wait_until(lambda: "float32" in lab.result and not lab.state("Run")["disabled"])
+
+
 def test_a_run_can_be_ended_while_another_lab_s_cell_waits_for_it(python, stuck_in, end):
     first = Lab(python, "sticky_lab()").finished()
     stuck_in(lambda: first.press("Run"))
