@@ -12,7 +12,7 @@ from .. import api, devices
 from ..devices import Array
 from ..measure.calls import moved_to
 from ..views import device_words, text, words
-from ..views.figures import COLOURS
+from ..views.canvas import COLOURS
 from ..views.strips import Box, Picture
 from ..views.units import percent, ratio
 from .network import LAYERS, TIERS, Network, Weights

@@ -1,55 +1,16 @@
-"""Figures as inline SVG that takes the page's own text colour."""
+"""A picture's strips of boxes, and a sweep's curves."""
 
-import io
-import math
-import re
-import threading
-import warnings
-from collections.abc import Iterator, Sequence, Sized
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
 from ..measure.data import Series
+from .canvas import COLOURS, DASHES, INK, MARKERS, add_legend, inline_svg, legend_height, new_figure
 from .strips import BLANK, Box, Picture
 from .units import duration, printable
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-# Mid-tones that hold up on white and on black. The marker and the dashes say the same.
-COLOURS = ("#d9730d", "#2f8fd6", "#1fa37a", "#c468a8", "#a08c1c", "#8a7fe0")
-MARKERS = "os^DvP"
-DASHES = ("-", "--", "-.", ":")
-# In inches. style.css never shows a figure much narrower than this, so its text stays legible.
-WIDTH = 5.4
 LETTERS_ACROSS = 80
 STRIP_HEIGHT = 0.52
-LEGEND_COLUMNS, LEGEND_ROW_HEIGHT = 3, 0.21
-INK = "#010203"  # replaced by the page's text colour
-STYLE = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "labkit",
-    "font.size": 9,
-    "text.parse_math": False,
-    **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor", "grid.color"], INK),
-    **dict.fromkeys(["xtick.color", "ytick.color"], INK),
-    "grid.alpha": 0.15,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
-_drawing = threading.Lock()  # matplotlib's settings are global
-
-
-@contextmanager
-def _figure(height: float) -> Iterator["Figure"]:
-    import matplotlib.style
-    from matplotlib.figure import Figure
-
-    with _drawing, matplotlib.style.context(["default", STYLE]):
-        # A bare Figure is unknown to pyplot, so a notebook neither keeps it nor draws it again.
-        yield Figure(figsize=(WIDTH, height), layout="constrained")
 
 
 def strips_svg(picture: Picture) -> Markup:
@@ -58,8 +19,8 @@ def strips_svg(picture: Picture) -> Markup:
 
     longest = max(sum(box.width for box in row) for row in picture.rows.values())
     top = -1.25 if picture.legend else -0.6  # with room to name the first row's narrow boxes
-    height = STRIP_HEIGHT * (len(picture.rows) - top - 0.6) + _legend_height(picture.legend)
-    with _figure(height + (0.6 if picture.scale else 0.1)) as figure:
+    height = STRIP_HEIGHT * (len(picture.rows) - top - 0.6) + legend_height(picture.legend)
+    with new_figure(height + (0.6 if picture.scale else 0.1)) as figure:
         axes = figure.add_subplot(xlim=(0, longest), ylim=(len(picture.rows) - 0.65, top))
         for y, (label, row) in enumerate(picture.rows.items()):
             is_named = bool(picture.legend) and y == 0
@@ -75,8 +36,8 @@ def strips_svg(picture: Picture) -> Markup:
             axes.set_axis_off()
         if picture.legend:
             patches = [matplotlib.patches.Patch(**_look_of(box)) for box in picture.legend]
-            _legend(figure, patches, [box.text for box in picture.legend])
-        return _inline(figure)
+            add_legend(figure, patches, [box.text for box in picture.legend])
+        return inline_svg(figure)
 
 
 def _strip(axes: Any, row: list[Box], y: int, letter: float) -> list[tuple[str, float]]:
@@ -111,25 +72,17 @@ def _look_of(box: Box) -> dict[str, Any]:
     return {"facecolor": (box.colour, 0.35), "edgecolor": box.colour}
 
 
-def _legend(figure: "Figure", handles: Sequence[Any], labels: Sequence[str]) -> None:
-    figure.legend(handles, labels, loc="outside lower left", ncols=LEGEND_COLUMNS, frameon=False)
-
-
-def _legend_height(entries: Sized) -> float:
-    return LEGEND_ROW_HEIGHT * math.ceil(len(entries) / LEGEND_COLUMNS)
-
-
 def sweep_svg(series: Series) -> Markup:
     import matplotlib.lines
     import matplotlib.ticker
 
     names = list(dict.fromkeys(v.name for point in series.points for v in point.variants))
     on_cpu = ["each on the CPU"] if series.crossovers else []
-    with _figure(2.9 + _legend_height([*names, *on_cpu])) as figure:
+    with new_figure(2.9 + legend_height([*names, *on_cpu])) as figure:
         axes = figure.add_subplot(xscale="log", yscale="log")
         lines = [_curves(axes, series, name, number) for number, name in enumerate(names)]
         lines += [matplotlib.lines.Line2D([], [], color=INK, linestyle=":") for _ in on_cpu]
-        _legend(figure, lines, [*(_curve_label(series, name) for name in names), *on_cpu])
+        add_legend(figure, lines, [*(_curve_label(series, name) for name in names), *on_cpu])
         axes.set(xlabel=series.axis, ylabel=f"time, {series.timing}")
         for axis, show in ((axes.xaxis, "{:,.12g}".format), (axes.yaxis, _short_duration)):
             low, high = axis.get_view_interval()
@@ -140,7 +93,7 @@ def sweep_svg(series: Series) -> Markup:
             )
             axis.set_minor_locator(matplotlib.ticker.NullLocator())
         axes.grid()
-        return _inline(figure)
+        return inline_svg(figure)
 
 
 def _curves(axes: Any, series: Series, name: str, number: int) -> Any:
@@ -174,15 +127,3 @@ def _curve_label(series: Series, name: str) -> str:
 def _short_duration(seconds: float) -> str:
     number, unit = duration(seconds).split()
     return f"{float(number.replace(',', '')):g} {unit}"
-
-
-def _inline(figure: "Figure") -> Markup:
-    svg = io.StringIO()
-    no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    # The browser draws the text, so a glyph that matplotlib's font lacks is no loss.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        figure.savefig(svg, format="svg", transparent=True, metadata=no_metadata)
-    markup = svg.getvalue()
-    markup = markup[markup.index("<svg") :].replace(INK, "currentColor")
-    # matplotlib's one style rule is for "*", and would leak into the page.
-    return Markup(re.sub(r"<style.*?</style>", "", markup, count=1, flags=re.S))
