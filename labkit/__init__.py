@@ -9,8 +9,10 @@ if TYPE_CHECKING:
     from .course.capstone import digits
     from .course.exercises import exercise, exercises, progress
     from .course.pictures import picture
+    from .course.rooflines import roofline
     from .devices import allow_scalar, array_module, device
     from .grading import Exercise
+    from .views.memory_drawing import draw_memory
     from .widgets import Lab
 
 __all__ = [
@@ -23,6 +25,7 @@ __all__ = [
     "count",
     "device",
     "digits",
+    "draw_memory",
     "exercise",
     "exercises",
     "fuse",
@@ -30,6 +33,7 @@ __all__ = [
     "picture",
     "profile",
     "progress",
+    "roofline",
     "sweep",
 ]
 
@@ -39,7 +43,9 @@ _HOMES = {
     "Exercise": "grading",
     "lab": "course",
     "digits": "course.capstone",
+    "draw_memory": "views.memory_drawing",
     "picture": "course.pictures",
+    "roofline": "course.rooflines",
     **dict.fromkeys(["exercise", "exercises", "progress"], "course.exercises"),
     **dict.fromkeys(["allow_scalar", "array_module", "device"], "devices"),
 }
