@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from types import SimpleNamespace
 
 from ..budgets import overruns
 from ..devices.activity import ALLOCATION_COUNTS
@@ -51,6 +52,21 @@ def problems(
         found += _too_much_work(trace, budget[ARRAY_WORK])
     if missed.intersection(GROW_WITH_THE_DTYPE):
         found += _float64(counted)
+    return tuple(found)
+
+
+def totals_over_budget(
+    counted: CountedCall, budget: Mapping[str, float], advice: str
+) -> tuple[str, ...]:
+    """Judges as `problems` does, but gives `advice` in place of any line, operation or cause."""
+    if obstacle := _obstacle(counted, budget, forbid=()):
+        return (f"The budget cannot be checked. {obstacle}",)
+    amounts = used(counted, budget)
+    # array_work is unknown only for code with no source, which the other counts judge.
+    limits = {n: limit for n, limit in budget.items() if n != ARRAY_WORK or amounts[n] is not None}
+    found = overruns(limits, SimpleNamespace(**amounts), lines=(), notes=counted.trace.notes)
+    if found and all(amounts[name] is not None for name in limits):
+        found.append(advice)
     return tuple(found)
 
 

@@ -81,6 +81,7 @@ class Exercise:
         self._tolerance = Tolerance(rtol, atol)
         self._hints = [hints] if isinstance(hints, str) else list(hints)
         self._hints_given = 0
+        self._hides_the_line = False  # the course sets it where the learner must find the line
 
     def attempt(self, answer: Any) -> Attempt:
         """What passed and what did not, and the speed-up. It raises nothing but an interrupt."""
@@ -102,6 +103,14 @@ class Exercise:
             result = self._judge(current, answer, seed)
         if not result.passed:
             raise AssertionError(str(result))
+
+    def example(self) -> tuple[Any, ...]:
+        """Arguments of the counted size, on the exercise's device, for `profile(f, args=...)`.
+
+        Every call makes new arrays, with the same values.
+        """
+        args = self._make_args(np.random.default_rng(0), *self._sizes[-1])
+        return self._arguments(args).fresh()[0]
 
     def hint(self) -> Text:
         """The next hint."""
@@ -137,7 +146,11 @@ class Exercise:
             if not counted.met_late:
                 break
             known = [*known, *counted.met_late]
-        problems = costs.problems(counted, self.budget, self.forbid)
+        if self._hides_the_line:
+            advice = views.how_to_find_the_line(self.name, is_compiled=hasattr(function, "py_func"))
+            problems = costs.totals_over_budget(counted, self.budget, advice)
+        else:
+            problems = costs.problems(counted, self.budget, self.forbid)
         rules = f"Counted on: {values.described(last.arguments)}. {views.rules(self)}"
         used = costs.used(counted, self.budget)
         return Attempt(self.name, True, not problems, problems, used, rules=rules)

@@ -25,7 +25,9 @@ SIMPLE = kinds.CREATIONS | kinds.names(
     "store copyto fill copy astype array asarray asanyarray ascontiguousarray arange "
     "ravel flatten reshape concatenate concat stack vstack hstack append float32 float64"
 )
-FEW_PASSES = kinds.names("exp expm1 tanh diff ediff1d ptp norm vector_norm outer sign")
+FEW_PASSES = kinds.names(
+    "exp expm1 tanh diff ediff1d ptp norm vector_norm outer sign argmax argmin var std"
+)
 CHOOSERS = kinds.names(
     "where select choose piecewise nonzero flatnonzero argwhere compress extract putmask place "
     "heaviside"
@@ -46,6 +48,7 @@ PLAIN = Weight(1, "goes over every element")
 SEVERAL = Weight(3, "goes over every element")
 PICKING = Weight(8, "fetches or stores each element on its own, by its position")
 CHOOSING = Weight(20, "chooses element by element, with a branch to guess for each")
+PARTLY_SORTING = Weight(8, "moves the elements about, to put some of them in order")
 COSTLY = Weight(30, "costs far more for each element than simple arithmetic")
 ODD_DTYPE = Weight(30, "works in a dtype for which the processor has no fast arithmetic")
 
@@ -110,6 +113,8 @@ def _weight(step: Step) -> Weight:
         return CHOOSING
     if name in BY_POSITION or any(part.arrays() for part in kinds.key_parts(step)):
         return PICKING
+    if name in ("partition", "argpartition"):
+        return PARTLY_SORTING
     is_compiled = name.startswith(("numba.", "labkit."))
     is_square = name == "power" and step.inputs[-1].plain in (2, 0.5)
     is_dot = name in ("norm", "vector_norm") and len(step.inputs) + len(step.keywords) == 1

@@ -128,6 +128,15 @@ def rules(exercise: Any) -> str:
     return f"Budget: {limits}.{forbidden}{glossary}"
 
 
+def how_to_find_the_line(name: str, is_compiled: bool) -> str:
+    """A profile shows no lines of what Numba has compiled, but `py_func` is the plain function."""
+    function = f"{name}.py_func" if is_compiled else name
+    return (
+        "The line to blame is yours to find. To see what each line costs, run "
+        f'`labkit.profile({function}, args=labkit.exercise("{name}").example())`.'
+    )
+
+
 def exercise_text(exercise: Any) -> str:
     return printable(" ".join(filter(None, [f"{exercise.name}:", exercise.task, rules(exercise)])))
 

@@ -1,4 +1,4 @@
-"""The practice exercises, a file for each lab. Each has its starter and then its solution."""
+"""The practice exercises, a file for each notebook. Each has a starter and then a solution."""
 
 import re
 from importlib import import_module
@@ -7,12 +7,23 @@ from ...grading import Exercise
 from ...shipped import NOTEBOOKS
 from ...views.solved import Progress
 from .. import progress_file
-from ..catalogue import LABS
 
+# In the order of the course. Each is a module in this folder with a list called EXERCISES.
+TOPICS = (
+    "start",
+    "machine",
+    "measuring",
+    "onecold",
+    "loops",
+    "batchnorm",
+    "relu",
+    "table",
+    "recurrent",
+    "capstone",
+    "own_code",
+)
 ALL = {
-    each.name: each
-    for topic in (*LABS, "own_code")
-    for each in import_module(f".{topic}", __name__).EXERCISES
+    each.name: each for topic in TOPICS for each in import_module(f".{topic}", __name__).EXERCISES
 }
 # As it stands in a notebook's JSON, where a quotation mark has a backslash before it.
 ATTEMPT = re.compile(r'exercise\(\\"(\w+)\\"\)\.attempt')

@@ -5,7 +5,7 @@ import numpy as np
 import labkit
 
 from ...devices import Array
-from .practice import KB, MB, MILLION, ON_THE_DEVICE, Random, practice, values
+from .practice import KB, MB, MILLION, ON_THE_DEVICE, Random, find_the_line, practice, values
 
 
 def sum_of_squares(x: Array) -> Array:
@@ -68,6 +68,23 @@ def softsign_solved(x: Array, scale: Array) -> Array:
     return scale * x / (1 + abs(x))
 
 
+def centre_and_score(x: Array, weights: Array) -> Array:
+    """A score from 0 to 1 for each row, from a weighted sum of how far it is above average."""
+    means = x.mean(axis=0)
+    centred = x - np.tile(means, (len(x), 1))
+    shares = np.abs(weights) / np.abs(weights).sum()
+    totals = centred @ shares
+    return 1 / (1 + np.exp(-totals))
+
+
+def centre_and_score_solved(x: Array, weights: Array) -> Array:
+    means = x.mean(axis=0)
+    centred = x - means
+    shares = np.abs(weights) / np.abs(weights).sum()
+    totals = centred @ shares
+    return 1 / (1 + np.exp(-totals))
+
+
 def batch_and_parameters(rng: Random, rows: int) -> tuple[Array, ...]:
     mean, spread, gamma, beta = values(rng, (4, 5 if rows < 9 else 200), "float64")
     return values(rng, (rows, len(mean)), "float64"), mean, 0.5 + abs(spread), gamma, beta
@@ -123,5 +140,17 @@ EXERCISES = [
         device="sim",
         budget={**ON_THE_DEVICE, "launches": 1},
         hints=["Each operator is a launch.", "`labkit.fuse` works as a decorator."],
+    ),
+    find_the_line(
+        centre_and_score,
+        centre_and_score_solved,
+        lambda rng, shape: (values(rng, shape), rng.uniform(0.5, 2, shape[1]).astype("float32")),
+        sizes=[(1, 1), (3, 2), (2000, 500)],
+        budget={"allocated_bytes": 6 * MB, "array_work": 6 * MILLION},
+        hints=[
+            "Profile it, and compare the bytes that each line allocates with the size of `x`.",
+            "One line makes two large arrays, and needs only one of them.",
+            "Broadcasting repeats a row with no copy, so `x - means` needs no `np.tile`.",
+        ],
     ),
 ]

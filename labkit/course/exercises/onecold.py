@@ -1,23 +1,13 @@
 """Exercises on single elements, strides and waiting."""
 
+import math
+
 import numpy as np
 
 import labkit
 
 from ...devices import Array
-from .practice import ON_THE_DEVICE, Random, floats, practice, values
-
-
-def differences(x: Array) -> Array:
-    """Each value minus the one before it."""
-    y = np.empty(max(len(x) - 1, 0), x.dtype)
-    for i in range(len(y)):
-        y[i] = x[i + 1] - x[i]
-    return y
-
-
-def differences_solved(x: Array) -> Array:
-    return x[1:] - x[:-1]
+from .practice import MILLION, ON_THE_DEVICE, Random, find_the_line, floats, practice, values
 
 
 def target_scores(scores: Array, targets: Array) -> Array:
@@ -84,20 +74,33 @@ def shrink_to_unit_solved(v: Array) -> Array:
     return v / xp.maximum(xp.sqrt((v * v).sum()), 1)
 
 
+def mean_confidence(scores: Array) -> Array:
+    """How sure a classifier is of its best class, on average. Each sample has a row of scores.
+
+    A class's probability is exp(score), divided by the sum of those over the row.
+    """
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    weights = np.vectorize(math.exp)(shifted)
+    probabilities = weights / weights.sum(axis=1, keepdims=True)
+    best = probabilities.argmax(axis=1)
+    confidence = probabilities[np.arange(len(scores)), best]
+    return confidence.mean()
+
+
+def mean_confidence_solved(scores: Array) -> Array:
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    weights = np.exp(shifted)
+    probabilities = weights / weights.sum(axis=1, keepdims=True)
+    best = probabilities.argmax(axis=1)
+    confidence = probabilities[np.arange(len(scores)), best]
+    return confidence.mean()
+
+
 def scores_and_targets(rng: Random, samples: int) -> tuple[Array, Array]:
     return values(rng, (samples, 4)), rng.integers(0, 4, samples)
 
 
 EXERCISES = [
-    practice(
-        differences,
-        differences_solved,
-        values,
-        sizes=[0, 1, 5, 20_000],
-        budget={"array_work": 2_000_000},
-        forbid="scalar-indexing",
-        hints=["Which slice holds every `x[i + 1]`?", "Subtract two slices of the same length."],
-    ),
     practice(
         target_scores,
         target_scores_solved,
@@ -159,6 +162,18 @@ EXERCISES = [
         hints=[
             "The `if` needs the length on the host. Can arithmetic make the decision?",
             "Always divide, by a number that is 1 for a short vector.",
+        ],
+    ),
+    find_the_line(
+        mean_confidence,
+        mean_confidence_solved,
+        lambda rng, samples: values(rng, (samples, 10), "float64"),
+        sizes=[1, 3, 5000],
+        budget={"array_work": 4 * MILLION},
+        hints=[
+            "Profile it. A loop can hide in a line that has no `for`.",
+            "`np.vectorize` compiles nothing: it calls a Python function for every element.",
+            "`np.exp` takes the whole array at once.",
         ],
     ),
 ]

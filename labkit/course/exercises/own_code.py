@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...devices import Array
-from .practice import Random, practice, values
+from .practice import MILLION, Random, find_the_line, practice, values
 
 
 def weighted_scores(records: Array, weights: Array) -> Array:
@@ -42,6 +42,26 @@ def row_lengths(x: Array) -> Array:
 
 def row_lengths_solved(x: Array) -> Array:
     return np.linalg.norm(x, axis=1)
+
+
+def similar_pairs(bought: Array) -> Array:
+    """The pairs of shoppers who have in common over half of the products that either bought.
+
+    bought[i, j] is 1 if shopper i bought product j, and otherwise 0.
+    """
+    counts = bought.sum(axis=1)
+    both = bought @ bought.T
+    either = counts[:, None] + counts[None, :] - both
+    similar = 2 * both > either
+    return np.argwhere(np.triu(similar, k=1))
+
+
+def similar_pairs_solved(bought: Array) -> Array:
+    counts = bought.sum(axis=1)
+    both = bought.astype("float32") @ bought.astype("float32").T
+    either = counts[:, None] + counts[None, :] - both
+    similar = 2 * both > either
+    return np.argwhere(np.triu(similar, k=1))
 
 
 def records_and_weights(rng: Random, rows: int) -> tuple[Array, Array]:
@@ -90,5 +110,18 @@ EXERCISES = [
         budget={"array_work": 1_000_000},
         forbid="small-kernels",
         hints=["`apply_along_axis` is a Python loop.", "`norm` takes `axis=`."],
+    ),
+    find_the_line(
+        similar_pairs,
+        similar_pairs_solved,
+        lambda rng, shape: (rng.random(shape) < 0.6).astype(int),
+        sizes=[(1, 1), (4, 3), (200, 300)],
+        edge_cases=[np.ones((2, 260), int)],  # more products than a byte can count
+        budget={"array_work": 7 * MILLION},
+        hints=[
+            "Profile it, and read the finding on the slowest line.",
+            "NumPy hands a matrix product to BLAS, a far faster library, only for some dtypes.",
+            "Convert `bought` to floats for the product. They hold small whole numbers exactly.",
+        ],
     ),
 ]

@@ -15,6 +15,7 @@ from .. import progress_file
 Random = np.random.Generator
 KB, MB, MILLION = 1000, 1_000_000, 1_000_000
 ON_THE_DEVICE = {"syncs": 0, "bytes_to_host": 0, "bytes_to_device": 0}
+ONE_LINE_IS_TO_BLAME = "One line is to blame for the cost. Find it, and fix it."
 SLOW_ALL_THE_SAME = (
     "This meets the budget, but it measured slower than the starter. A budget cannot see inside a "
     "compiled loop, and such a loop can lose to NumPy's own, above all on exp, tanh and matrix "
@@ -47,6 +48,18 @@ def practice(starter: Any, solution: Any, make_args: Callable[..., Any], **rest:
         task=task,
         **rest,
     )
+
+
+def find_the_line(
+    starter: Any, solution: Any, make_args: Callable[..., Any], **rest: Any
+) -> Exercise:
+    """An exercise in which one line is to blame, and the verdict does not say which."""
+    if "forbid" in rest:
+        raise TypeError("The rules name each forbidden cause, which would give the line away.")
+    exercise = practice(starter, solution, make_args, **rest)
+    exercise.task += f" {ONE_LINE_IS_TO_BLAME}"
+    exercise._hides_the_line = True
+    return exercise
 
 
 def values(rng: Random, shape: Any, dtype: str = "float32") -> Array:

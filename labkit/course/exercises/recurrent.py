@@ -1,11 +1,13 @@
 """Exercises on dtypes, and on loops over time."""
 
+import math
+
 import numpy as np
 
 import labkit
 
 from ...devices import Array
-from .practice import KB, MB, practice, values
+from .practice import KB, MB, find_the_line, practice, values
 
 
 def smooth(xs: Array) -> Array:
@@ -81,6 +83,27 @@ def descend_solved(params: Array, grads: Array) -> Array:
     return params - 0.1 * grads
 
 
+def damped_states(xs: Array) -> Array:
+    """Every state of h = tanh(keep * h + x), from h = 0, with one step for each row x of xs."""
+    keep = np.exp(-1 / 10)
+    h = np.zeros(xs.shape[1], xs.dtype)
+    states = np.empty_like(xs)
+    for t, x in enumerate(xs):
+        h = np.tanh(keep * h + x)
+        states[t] = h
+    return states
+
+
+def damped_states_solved(xs: Array) -> Array:
+    keep = math.exp(-1 / 10)
+    h = np.zeros(xs.shape[1], xs.dtype)
+    states = np.empty_like(xs)
+    for t, x in enumerate(xs):
+        h = np.tanh(keep * h + x)
+        states[t] = h
+    return states
+
+
 EXERCISES = [
     practice(
         smooth,
@@ -152,5 +175,20 @@ EXERCISES = [
         device="sim",
         budget={"launches": 4, "syncs": 0},
         hints=["A launch costs the same for 16 values as for 2,400.", "The loop can simply go."],
+    ),
+    find_the_line(
+        damped_states,
+        damped_states_solved,
+        values,
+        sizes=[(1, 2), (3, 2), (20, 20_000)],
+        atol=1e-5,
+        budget={"python_steps": 500, "allocated_bytes": 8 * MB, "array_work": 3_400_000},
+        hints=[
+            "Profile it, and read the dtypes as well as the times. "
+            "The line that pays may not be the line that is to blame.",
+            "`xs` is float32. What is `h` after one step, and which operand made it so?",
+            "`np.exp` returns a float64, which widens any array that it meets. `math.exp` returns "
+            "a Python float, which does not.",
+        ],
     ),
 ]

@@ -5,7 +5,7 @@ import numpy as np
 import labkit
 
 from ...devices import Array
-from .practice import ON_THE_DEVICE, floats, practice, values
+from .practice import MILLION, ON_THE_DEVICE, Random, find_the_line, floats, practice, values
 
 
 def leaky(x: Array) -> Array:
@@ -61,6 +61,30 @@ def tint(frames: Array) -> Array:
 
 def tint_solved(frames: Array) -> Array:
     return frames * labkit.array_module(frames).asarray([0.5, 1, 2], "float32")
+
+
+def hidden_layer(x: Array, weights: Array, bias: Array) -> Array:
+    """One layer of a network: centre and scale the columns of x, weigh them, and apply relu."""
+    centred = x - x.mean(axis=0)
+    scaled = centred / np.sqrt((centred**2).mean(axis=0) + 0.001)
+    y = scaled @ weights
+    y += bias
+    y[y < 0] = 0
+    return y
+
+
+def hidden_layer_solved(x: Array, weights: Array, bias: Array) -> Array:
+    centred = x - x.mean(axis=0)
+    scaled = centred / np.sqrt((centred**2).mean(axis=0) + 0.001)
+    y = scaled @ weights
+    y += bias
+    np.maximum(y, 0, out=y)
+    return y
+
+
+def inputs_and_parameters(rng: Random, size: tuple[int, int, int]) -> tuple[Array, ...]:
+    samples, inputs, outputs = size
+    return values(rng, (samples, inputs)), values(rng, (inputs, outputs)), values(rng, outputs)
 
 
 EXERCISES = [
@@ -123,6 +147,19 @@ EXERCISES = [
         hints=[
             "The same three numbers are uploaded for every frame.",
             "Upload them once, and let broadcasting replace the loop.",
+        ],
+    ),
+    find_the_line(
+        hidden_layer,
+        hidden_layer_solved,
+        inputs_and_parameters,
+        sizes=[(1, 1, 1), (3, 2, 4), (1000, 8, 400)],
+        atol=1e-4,
+        budget={"array_work": 5 * MILLION},
+        hints=[
+            "Profile it. The line with the most arithmetic need not be the slowest.",
+            "About half of `y` is negative, in no pattern. Which line has to guess at each value?",
+            "`np.maximum(y, 0)` gives the same values as the mask does, with no branch.",
         ],
     ),
 ]

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+import labkit
+
 from ...devices import Array
-from .practice import ON_THE_DEVICE, Random, floats, practice, values
+from .practice import ON_THE_DEVICE, Random, find_the_line, floats, practice, values
 
 
 def clamp(x: Array) -> Array:
@@ -76,6 +78,25 @@ class MaxOfTwoSolved:
         return self.da, self.db
 
 
+def mean_gain(before: Array, after: Array) -> Array:
+    """The mean rise of the prices that rose, or 0 if none did, as an array on the device."""
+    xp = labkit.array_module(before)
+    change = after - before
+    rose = change > 0
+    total = change[rose].sum()
+    count = xp.maximum(rose.sum(), 1)
+    return total / count
+
+
+def mean_gain_solved(before: Array, after: Array) -> Array:
+    xp = labkit.array_module(before)
+    change = after - before
+    rose = change > 0
+    total = (change * rose).sum()
+    count = xp.maximum(rose.sum(), 1)
+    return total / count
+
+
 def both_passes(layer_class: Any) -> Callable[..., Any]:
     layer = layer_class()
     return lambda a, b, grad: (layer.forward(a, b), layer.backward(grad))
@@ -133,6 +154,20 @@ EXERCISES = [
         hints=[
             "First lose the masks: `maximum` forward, and a product with `b_wins` backward.",
             "Then keep four buffers on `self`, remade for a new shape, and write with `out=`.",
+        ],
+    ),
+    find_the_line(
+        mean_gain,
+        mean_gain_solved,
+        lambda rng, n: tuple(100 + values(rng, n, "float64") for _ in range(2)),
+        sizes=[1, 5, 20_000],
+        edge_cases=[(np.array([2.0, 3.0]), np.array([2.0, 1.0]))],
+        device="sim",
+        budget={**ON_THE_DEVICE, "launches": 10},
+        hints=[
+            "Profile it, and look for the line on which the host waits for the device.",
+            "Which array has a size that depends on the values? The host must wait to learn it.",
+            "Keep the shape: `change * rose` is 0 wherever a price did not rise.",
         ],
     ),
 ]
