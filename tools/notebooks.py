@@ -13,6 +13,8 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
+from labkit.shipped import EDITION_MARK
+
 from .address import save
 
 NOTEBOOKS = Path(__file__).resolve().parent.parent / "notebooks"
@@ -47,7 +49,7 @@ def refresh(path: Path) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [part for output in cell.outputs for part in static(output)]
-    notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
+    notebook.metadata = {"kernelspec": notebook.metadata.kernelspec, "labkit": EDITION_MARK}
     save(notebook, path)
 
 

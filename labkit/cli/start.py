@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..shipped import MANUAL, NOTEBOOKS
+from ..shipped import EDITION_MARK, MANUAL, NOTEBOOKS
 from ..views.units import printable
+from . import editions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,18 +34,25 @@ def main(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
     folder = Path(options.folder).expanduser()
     files = dict(_course())
     try:
-        copied = sum(_write_if_absent(folder / name, data) for name, data in files.items())
+        course = editions.place_for_course(folder)
+        copied = sum(_write_if_absent(course / name, data) for name, data in files.items())
     except OSError as error:
         parser.error(printable(f"Cannot copy the course to {folder}: {error}"))
     kept = f", and left {len(files) - copied} that were already there" * (copied < len(files))
-    print(printable(f"Copied {copied} files to {folder}{kept}."), flush=True)
+    print(printable(f"Copied {copied} files to {course}{kept}."), flush=True)
+    if course != folder:
+        print(printable(f"{folder} has an older edition of the course, which is left as it is."))
+        print(printable(f"The new edition is in {course}."))
+        print("Your old notebooks still run, and solved exercises count in both.", flush=True)
     if options.copy_only:
         return 0
     if find_spec("jupyterlab") is None:
         print("To open them here, first: pip install jupyterlab scikit-learn", file=sys.stderr)
         return 1
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    command = [sys.executable, "-m", "jupyterlab", min(files), *as_root, *options.others]
+    first = (course / min(files)).relative_to(folder).as_posix()
+    root = [] if course == folder else _root_option(folder, options.others)
+    command = [sys.executable, "-m", "jupyterlab", first, *root, *as_root, *options.others]
     with subprocess.Popen(command, cwd=folder) as jupyter:
         while True:
             try:
@@ -53,9 +61,17 @@ def main(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
                 continue  # JupyterLab got it too, and asks before it shuts down
 
 
+def _root_option(folder: Path, others: list[str]) -> list[str]:
+    """JupyterLab would take the opened notebook's folder as its root, and hide the old edition."""
+    if any(word.startswith(("--notebook-dir", "--ServerApp.root_dir")) for word in others):
+        return []  # it refuses to be given two roots
+    return [f"--ServerApp.root_dir={folder.resolve()}"]
+
+
 def _course() -> Iterator[tuple[str, bytes]]:
     for path in NOTEBOOKS.glob("*.ipynb"):
         notebook = json.loads(path.read_bytes())
+        notebook["metadata"]["labkit"] = EDITION_MARK
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":  # stored results would give every prediction away
                 cell.update(outputs=[], execution_count=None)
@@ -65,6 +81,8 @@ def _course() -> Iterator[tuple[str, bytes]]:
 
 
 def _write_if_absent(path: Path, data: bytes) -> bool:
+    if path.is_dir():  # for which Windows would raise PermissionError below
+        return False
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         file = path.open("xb")

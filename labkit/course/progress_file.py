@@ -5,15 +5,20 @@ added, each in one write, so two kernels need no lock and cannot undo each other
 """
 
 import json
+import os
+import re
 import stat
 import sys
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..shipped import NOTEBOOKS
+
 NAME = "labkit-progress.jsonl"
 FORMAT = 1
 FIRST_NOTEBOOK = "01-start.ipynb"
+EDITION_FOLDER = re.compile(r"edition-\d+")
 MOST_BYTES = 100_000
 MOST_READS = 20
 SECONDS_BETWEEN_READS = 0.05
@@ -31,8 +36,13 @@ def location() -> Path:
     shell = ipython and ipython.get_ipython()
     # A kernel starts in the folder of its notebook.
     start = Path(shell.starting_dir) if getattr(shell, "kernel", None) else Path.cwd()
-    courses = (folder for folder in (start, *start.parents) if (folder / FIRST_NOTEBOOK).is_file())
-    return next(courses, start) / NAME
+    for folder in (start, *start.parents):
+        # `labkit start` puts a new edition inside an older course, and the two share one file.
+        if EDITION_FOLDER.fullmatch(folder.name) and _has_part_of_a_course(folder.parent):
+            return folder.parent / NAME
+        if (folder / FIRST_NOTEBOOK).is_file():
+            return folder / NAME
+    return start / NAME
 
 
 def read() -> Contents:
@@ -73,6 +83,12 @@ def record(name: str) -> str:
     except OSError as error:
         return f"{NAME} cannot be written ({error.strerror}), so your progress is not saved."
     return ""
+
+
+def _has_part_of_a_course(folder: Path) -> bool:
+    """Any part will do, because nothing that is deleted from an older edition is restored."""
+    names = [NAME, *(path.name for path in NOTEBOOKS.glob("*.ipynb"))]
+    return any(os.path.isfile(folder / name) for name in names)
 
 
 def _text_once_written(path: Path) -> str:

@@ -44,6 +44,27 @@ def test_only_an_attempt_that_passes_is_recorded_and_only_once(file):
     assert "1 of 30 exercises solved" in str(labkit.progress())
 
 
+@pytest.mark.parametrize("old", ["01-start.ipynb", "06-table.ipynb", "labkit-progress.jsonl"])
+@pytest.mark.parametrize("working_in", ["edition-2", "edition-13/mine"])
+def test_a_newer_edition_shares_the_older_one_s_file(file, tmp_path, monkeypatch, old, working_in):
+    (tmp_path / old).touch()
+    (tmp_path / working_in).mkdir(parents=True)
+    (tmp_path / working_in.removesuffix("/mine") / "01-start.ipynb").touch()
+    monkeypatch.chdir(tmp_path / working_in)
+    solve()
+    assert list(tmp_path.rglob("*.jsonl")) == [file]
+    monkeypatch.chdir(tmp_path)
+    assert solved() == {"differences"}
+
+
+def test_a_course_that_is_only_named_like_an_edition_has_its_own_file(tmp_path, monkeypatch):
+    course = tmp_path / "edition-2"
+    course.mkdir()
+    (course / "01-start.ipynb").touch()
+    monkeypatch.chdir(course)
+    assert progress_file.location() == course / progress_file.NAME
+
+
 def test_a_notebook_in_a_subfolder_shares_the_course_s_file(file, tmp_path, monkeypatch):
     (tmp_path / "01-start.ipynb").touch()
     (tmp_path / "mine").mkdir()
