@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 import labkit
 
 from .answers import ACCEPTED, REFUSED, compiled
@@ -23,10 +21,9 @@ def figures() -> Iterator[Figure]:
         answers = [exercise.solution, *ACCEPTED[exercise.name], *REFUSED[exercise.name]]
         passing = [answer for answer in answers if passes(exercise, answer)]
         versions = [exercise._driven(version) for version in (exercise.starter, *passing)]
-        args = exercise._make_args(np.random.default_rng(0), *exercise._sizes[-1])
         race = labkit.compare(
             *versions,
-            args=args if isinstance(args, tuple) else (args,),
+            args=exercise.example(),
             device=exercise.device,
             rtol=exercise._tolerance.rtol,
             atol=exercise._tolerance.atol,

@@ -3,12 +3,14 @@
 The tests check which of them pass. The benchmark checks that those are faster than the starter.
 """
 
-from . import compiled, on_cpu, on_sim
+from . import compiled, first_steps, loops, on_cpu, on_sim, one_line, stages
 
+GROUPS = (on_cpu, on_sim, first_steps, loops, stages, one_line)
 # By the exercise's name: answers that miss its point, and so must miss its budget.
-REFUSED = {**on_cpu.REFUSED, **on_sim.REFUSED}
+REFUSED = {name: answers for group in GROUPS for name, answers in group.REFUSED.items()}
 # And answers that are not the solution, but must pass all the same.
 ACCEPTED = {
     name: [*answers, *compiled.ACCEPTED.get(name, [])]
-    for name, answers in {**on_cpu.ACCEPTED, **on_sim.ACCEPTED}.items()
+    for group in GROUPS
+    for name, answers in group.ACCEPTED.items()
 }

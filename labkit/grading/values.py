@@ -1,5 +1,6 @@
 """The first check: does an answer give the reference's values, and leave its inputs alone?"""
 
+import re
 import textwrap
 import traceback
 from collections.abc import Callable
@@ -20,6 +21,9 @@ from .definition import own_fault
 
 FEW_VALUES = 24
 LONGEST = 300
+COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
+NUMBA_PREAMBLE = re.compile(r"Failed in \w+ mode pipeline .*\n")
+NUMBA_DETAILS = re.compile(r'\n(?:File "|During: |There are \d+ candidate)')
 
 
 class WrongKind(TypeError):
@@ -90,10 +94,25 @@ class Trial:
 def crash(error: BaseException) -> str:
     if isinstance(error, WrongKind):
         return str(error)
+    if type(error).__module__ == "numba.core.errors":
+        return _not_compiled(error)
     frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
     own = [cells.place(code.co_filename, line) for code, line in frames if code in Scope()]
     where = f" on {own[-1]}" if own else ""
     return f"It raised {type(error).__name__}{where}: {textwrap.shorten(str(error), LONGEST)}"
+
+
+def _not_compiled(error: BaseException) -> str:
+    """Numba's message has its reason in the middle, and its traceback has no line of the answer."""
+    message = COLOUR_CODES.sub("", str(error))
+    reason = NUMBA_DETAILS.split(NUMBA_PREAMBLE.sub("", message))[0]
+    location: Any = getattr(error, "loc", None)
+    has_line = getattr(location, "line", None)
+    where = f" on {cells.place(location.filename, location.line)}" if has_line else ""
+    return (
+        f"Numba could not compile it, and raised {type(error).__name__}{where}: "
+        f"{textwrap.shorten(reason, LONGEST)}"
+    )
 
 
 def described(arguments: Arguments) -> str:

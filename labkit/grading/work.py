@@ -127,7 +127,9 @@ def _product(step: Step, width: float) -> Work:
     operands = [array for value in step.inputs for array in value.arrays()]
     count = slow_matmul.multiplications(step, operands) if operands else 0
     count = count * step.elements // max(1, step.size)
-    is_float = all(array.dtype.kind == "f" for array in operands)
+    # Integers that meet floats are converted first, so that product reaches BLAS too.
+    dtype_kinds = {array.dtype.kind for array in operands}
+    is_float = "f" in dtype_kinds and dtype_kinds <= set("biuf")
     is_optimized = "optimize" in step.keywords and step.keywords["optimize"].plain
     is_own_loop = step.name == "vecdot" or (step.name == "einsum" and not is_optimized)
     each = 1 / MULTIPLICATIONS_A_UNIT_IN_BLAS if is_float and not is_own_loop else 1

@@ -1,11 +1,17 @@
+import copy
+import difflib
 import functools
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
+import numpy as np
 import pytest
 
 import labkit
 from benchmarks.answers import ACCEPTED, REFUSED
+from benchmarks.answers.edited import edited
 from labkit.devices import to_host
 from labkit.diagnose import CAUSES
 from labkit.measure.nested import arrays_in, map_arrays
@@ -14,6 +20,7 @@ from labkit.views.exercises import Attempt
 ALL = labkit.exercises()
 FUNCTIONS = [each for each in ALL if each.name.islower()]
 ON_SIM = [each for each in FUNCTIONS if each.device.name == "sim"]
+FIND_THE_LINE = [each for each in ALL if each._hides_the_line]
 
 
 def each_of(exercises):
@@ -59,7 +66,7 @@ def test_a_constant_or_a_cached_answer_fails(exercise):
             memory[name] = exercise.starter(*args)
         return memory[name]
 
-    shapes = lambda args: tuple(arg.shape for arg in args)  # noqa: E731
+    shapes = lambda args: tuple(array.shape for array in arrays_in(args))  # noqa: E731
     contents = lambda args: pickle.dumps(map_arrays(to_host, args))  # noqa: E731
     fails(exercise, functools.partial(remembered, {}, len), "Values: failed")
     fails(exercise, functools.partial(remembered, by_shape, shapes), "Values: failed")
@@ -80,7 +87,7 @@ def test_a_trip_through_python_lists_fails(exercise):
 @each_of(FUNCTIONS)
 def test_overwriting_the_input_fails(exercise):
     def spoils(*args):
-        result = exercise.solution(*args).copy()
+        result = copy.deepcopy(exercise.solution(*args))
         args[0][...] = 0
         return result
 
@@ -99,7 +106,7 @@ def test_moving_the_work_to_the_host_fails(exercise):
 
 @each_of(ALL)
 def test_right_but_wrong_headed_answers_miss_the_budget(exercise):
-    assert len(REFUSED[exercise.name]) >= 5
+    assert len(REFUSED[exercise.name]) >= (3 if exercise in FIND_THE_LINE else 5)
     for answer in REFUSED[exercise.name]:
         fails(exercise, answer, "Values: passed\nBudget: failed")
 
@@ -157,3 +164,78 @@ def test_an_answer_that_passes_but_measures_slower_gets_a_note(monkeypatch, spee
     passed = Attempt("clamp", True, True, (), speedup=speedup)
     monkeypatch.setattr(labkit.Exercise, "attempt", lambda self, answer: passed)
     assert len(labkit.exercise("clamp").attempt(abs).notes) == notes
+
+
+def test_they_are_in_the_order_of_the_course_and_each_notebook_ends_with_a_line_to_find():
+    by_notebook = {}
+    for exercise in ALL:
+        by_notebook.setdefault(exercise.starter.__module__.split(".")[-1], []).append(exercise)
+    assert " ".join(by_notebook) == (
+        "start machine measuring onecold loops batchnorm relu table recurrent capstone own_code"
+    )
+    assert [exercises[-1] for exercises in by_notebook.values()] == FIND_THE_LINE
+
+
+def guilty_line(exercise):
+    """The one line of the starter's body that the solution does without."""
+    starter, solution = (
+        re.sub(r'(?s)""".*"""', "", repr(version)).splitlines()
+        for version in (exercise.starter, exercise.solution)
+    )
+    removed = [line for line in difflib.ndiff(starter, solution) if line.startswith("-     ")]
+    (line,) = filter(None, (line[1:].strip() for line in removed))
+    return line
+
+
+@each_of(FIND_THE_LINE)
+def test_a_verdict_gives_only_totals_when_the_line_is_the_learner_s_to_find(exercise):
+    result = exercise.attempt(exercise.starter)
+    *totals, advice = result.problems
+    assert totals == [
+        f"{name} is {result.counts[name]:,}, over the budget of {limit:,}"
+        for name, limit in exercise.budget.items()
+        if result.counts[name] > limit
+    ]
+    assert totals
+    assert "yours to find" in advice
+    with pytest.raises(AssertionError) as raised:
+        exercise.check(exercise.starter)
+    for shown in (repr(result), result._repr_html_(), str(raised.value), repr(exercise)):
+        assert guilty_line(exercise) not in shown
+        assert not re.search(r"line \d", shown)
+        assert [cause for cause in CAUSES if cause in shown] == []
+
+
+@pytest.mark.parametrize("name", ["temperature_summary", "nearest_centre", "mean_gain"])
+def test_the_profile_that_a_verdict_suggests_shows_the_guilty_line(name):
+    exercise, answer = labkit.exercise(name), edited(name, {})
+    command = exercise.attempt(answer).problems[-1].split("`")[1]
+    assert guilty_line(exercise) in str(eval(command, {"labkit": labkit, name: answer}))
+
+
+def test_hiding_the_line_hides_neither_wrong_values_nor_why_nothing_was_counted():
+    exercise = labkit.exercise("temperature_summary")
+    fails(exercise, edited(exercise.name, {"max(": "min("}), "(?s)Values: failed.*Expected: ")
+
+    def in_a_pool(x):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(exercise.solution, x).result()
+
+    (problem,) = exercise.attempt(in_a_pool).problems
+    assert problem.startswith("The budget cannot be checked. It hands work to another thread")
+
+
+def test_the_shortcut_for_a_variance_fails_on_its_values():
+    exercise = labkit.exercise("variance_of_readings")
+    fails(exercise, lambda x: np.mean(x * x) - np.mean(x) ** 2, "Values: failed")
+
+
+def test_a_decorator_alone_solves_the_first_loop_and_gets_numba_s_reason_for_the_second():
+    average, longest = labkit.exercise("running_average"), labkit.exercise("longest_run")
+    average.check(numba.njit(average.starter.__wrapped__))
+    decorated = edited("longest_run", {"def longest": "@numba.njit\ndef longest"})
+    assert re.fullmatch(
+        r"Numba could not compile it, and raised TypingError on line \d+ of \S+: "
+        r"Untyped global name 'is_dry': Cannot determine Numba type of <class 'function'>",
+        longest.attempt(decorated).problems[0],
+    )

@@ -225,3 +225,36 @@ def test_an_instructor_s_solution_is_shown_with_what_it_needs(module):
     for solution in (teacher.best, teacher.short):
         exercise = doubling(name="double", solution=solution)
         exercise.check(module(repr(exercise.solution)).double)
+
+
+@pytest.mark.parametrize("device", ["cpu", "sim"])
+def test_an_example_is_fresh_arguments_of_the_counted_size_on_the_exercise_s_device(device):
+    weights = np.ones(50)
+    exercise = labkit.Exercise(
+        reference=lambda x, w, factor: x * w * factor,
+        make_args=lambda rng, n: (rng.random(n), weights[:n], 2),
+        sizes=[3, 50],
+        device=device,
+    )
+    x, w, factor = exercise.example()
+    assert (x.shape, factor) == ((50,), 2)
+    assert (labkit.array_module(x) is np) == (device == "cpu")
+    before = x.tolist()
+    x[...] = w[...] = 0
+    assert [array.tolist() for array in exercise.example()[:2]] == [before, [1] * 50]
+    report = labkit.profile(lambda x, w, factor: x * w, args=exercise.example())
+    assert report.timing == ("measured" if device == "cpu" else "modelled")
+
+
+def test_an_example_of_one_argument_is_a_tuple_too():
+    (x,) = doubling().example()
+    assert x.shape == (3,)
+
+
+def test_finding_an_extreme_is_less_work_than_partly_sorting_and_that_less_than_sorting():
+    exercise = labkit.Exercise(
+        reference=np.max, make_args=lambda rng: rng.random(10_000), budget={"array_work": 0}
+    )
+    answers = [lambda x: x[x.argmax()], lambda x: np.partition(x, -1)[-1], lambda x: np.sort(x)[-1]]
+    by_position, partly, fully = (exercise.attempt(f).counts["array_work"] for f in answers)
+    assert by_position < partly < fully

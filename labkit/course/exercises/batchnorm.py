@@ -68,21 +68,21 @@ def softsign_solved(x: Array, scale: Array) -> Array:
     return scale * x / (1 + abs(x))
 
 
-def centre_and_score(x: Array, weights: Array) -> Array:
-    """A score from 0 to 1 for each row, from a weighted sum of how far it is above average."""
-    means = x.mean(axis=0)
-    centred = x - np.tile(means, (len(x), 1))
-    shares = np.abs(weights) / np.abs(weights).sum()
-    totals = centred @ shares
-    return 1 / (1 + np.exp(-totals))
+def centre_and_score(x: Array) -> Array:
+    """How unusual each row is: its length, once every column is centred and scaled."""
+    centred = x - x.mean(axis=0)
+    variances = (centred * centred).sum(axis=0) / len(x)
+    scaled = centred / np.sqrt(variances + 0.001)
+    squares = np.diag(scaled @ scaled.T)
+    return np.sqrt(squares)
 
 
-def centre_and_score_solved(x: Array, weights: Array) -> Array:
-    means = x.mean(axis=0)
-    centred = x - means
-    shares = np.abs(weights) / np.abs(weights).sum()
-    totals = centred @ shares
-    return 1 / (1 + np.exp(-totals))
+def centre_and_score_solved(x: Array) -> Array:
+    centred = x - x.mean(axis=0)
+    variances = (centred * centred).sum(axis=0) / len(x)
+    scaled = centred / np.sqrt(variances + 0.001)
+    squares = (scaled * scaled).sum(axis=1)
+    return np.sqrt(squares)
 
 
 def batch_and_parameters(rng: Random, rows: int) -> tuple[Array, ...]:
@@ -144,13 +144,13 @@ EXERCISES = [
     find_the_line(
         centre_and_score,
         centre_and_score_solved,
-        lambda rng, shape: (values(rng, shape), rng.uniform(0.5, 2, shape[1]).astype("float32")),
-        sizes=[(1, 1), (3, 2), (2000, 500)],
-        budget={"allocated_bytes": 6 * MB, "array_work": 6 * MILLION},
+        lambda rng, shape: values(rng, shape, "float64"),
+        sizes=[(1, 1), (3, 2), (1000, 8)],
+        budget={"peak_bytes": 1 * MB, "array_work": 1 * MILLION},
         hints=[
             "Profile it, and compare the bytes that each line allocates with the size of `x`.",
-            "One line makes two large arrays, and needs only one of them.",
-            "Broadcasting repeats a row with no copy, so `x - means` needs no `np.tile`.",
+            "One line makes a million values, and keeps a thousand of them.",
+            "The diagonal holds each row times itself: `(scaled * scaled).sum(axis=1)`.",
         ],
     ),
 ]

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from ...devices import Array
-from .practice import KB, MILLION, Random, find_the_line, floats, practice, values
+from .practice import KB, MILLION, Random, find_the_line, practice, values
 
 
 def running_average(x: Array) -> Array:
@@ -54,16 +54,21 @@ def longest_run_solved(rainfall: Array) -> int:
     return longest
 
 
-def count_between(x: Array, low: float, high: float) -> int:
-    """How many values of the vector x are at least low and at most high. Make no large array."""
-    return np.sum((x >= low) & (x <= high))
+def count_between(points: Array, low: float, high: float) -> int:
+    """How many points are at least low and at most high from the origin. Make no large array.
+
+    Each row holds one point's x, y and z.
+    """
+    distances = np.sqrt((points**2).sum(axis=1))
+    return np.sum((distances >= low) & (distances <= high))
 
 
 @numba.njit
-def count_between_solved(x: Array, low: float, high: float) -> int:
+def count_between_solved(points: Array, low: float, high: float) -> int:
     count = 0
-    for i in range(len(x)):
-        if x[i] >= low and x[i] <= high:
+    for i in range(len(points)):
+        distance = np.sqrt(points[i, 0] ** 2 + points[i, 1] ** 2 + points[i, 2] ** 2)
+        if low <= distance <= high:
             count += 1
     return count
 
@@ -95,10 +100,8 @@ def nearest_centre_solved(points: Array, centres: Array) -> Array:
     return nearest
 
 
-def values_and_limits(rng: Random, n: int) -> tuple[Array, float, float]:
-    """The limits are halves, which float32 and float64 agree on exactly."""
-    low, high = (int(rng.integers(1, 4)) / 2 for _ in range(2))
-    return values(rng, n), -low, high
+def points_and_limits(rng: Random, n: int) -> tuple[Array, float, float]:
+    return rng.standard_normal((n, 3)), rng.uniform(0.4, 0.6), rng.uniform(2.4, 2.6)
 
 
 EXERCISES = [
@@ -130,14 +133,14 @@ EXERCISES = [
     practice(
         count_between,
         count_between_solved,
-        values_and_limits,
-        sizes=[0, 6, MILLION],
-        edge_cases=[(floats(0, 1, 1.5, 2, 3), 1.0, 2.0)],
-        budget={"allocated_bytes": 100 * KB, "array_work": 2_500_000},
+        points_and_limits,
+        sizes=[0, 6, 100_000],
+        edge_cases=[(np.array([[0.0, 0, 1], [0, 3, 4], [2, 0, 0], [0, 6, 0]]), 1.0, 5.0)],
+        budget={"allocated_bytes": 50 * KB, "array_work": 2 * MILLION},
         hints=[
-            "Each comparison makes an array as long as x, and `&` makes a third. "
-            "With only a decorator added, one of them is still made.",
-            "Write a loop that looks at one value at a time and adds to a count. Then compile it.",
+            "Every step makes a large array. With only a decorator added, most are still made.",
+            "Write a loop over the points that adds to a count, and compile it.",
+            "Work with single numbers, such as `points[i, 0]`. `points[i] ** 2` is a new array.",
         ],
     ),
     find_the_line(
