@@ -30,9 +30,11 @@ def both_dtypes(name: str, experiment: str, size: str) -> Iterator[Figure]:
         versions = {tier: lab.versions[tier] for tier in ("optimized", "compiled")}
         (point,) = labkit.sweep(versions, make_args=lab.make_args, sizes=[size]).points
         assert lab._experiment.work is not None
-        values, flops = lab._experiment.work(lab._experiment.resolve(size))
+        work = lab._experiment.work(lab._experiment.resolve(size))
         with session() as current:
-            limit = limits.limit(current, labkit.device("cpu"), dtype, values * itemsize, flops)
+            limit = limits.limit(
+                current, labkit.device("cpu"), dtype, work.values * itemsize, work.operations
+            )
         compiled = point.variants[1]
         yield Figure(
             f"{name}, {experiment}, {size}, {dtype}",

@@ -60,7 +60,8 @@ def missing(reason):
     pytest.skip(reason)
 
 
-def tiers(layer):
-    return pytest.mark.parametrize(
-        "tier", [getattr(layer, name) for name in layer.__all__], ids=layer.__all__
-    )
+def tiers(layer, *others):
+    """`others` are modules that are not public tiers, but must behave like one."""
+    modules = [*(getattr(layer, name) for name in layer.__all__), *others]
+    names = [module.__name__.rpartition(".")[2] for module in modules]
+    return pytest.mark.parametrize("tier", modules, ids=names)

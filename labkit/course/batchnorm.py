@@ -6,9 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from ..devices import Array
-from ..layers.batchnorm import attempts, compiled, naive, optimized
+from ..layers.batchnorm import attempts, compiled, naive, optimized, plain_loop
+from ..widgets.experiment import Work
 from . import fusion
-from .workloads import Fixed, Function, drives_classes, experiment, normal, values_in
+from .workloads import (
+    PLAIN_LOOP_ON_A_GPU,
+    Fixed,
+    Function,
+    drives_classes,
+    experiment,
+    normal,
+    values_in,
+)
 
 
 def make_args(size: tuple[int, int, int, int]) -> tuple[Array, Fixed]:
@@ -32,20 +41,22 @@ TIERS = experiment(
         "naive": naive.BatchNorm,
         "in place": attempts.InPlace,
         "optimized": optimized.BatchNorm,
+        "plain loop": plain_loop.BatchNorm,
         "compiled": compiled.BatchNorm,
     },
     about={
         "naive": "The formula as written: five passes, each into a new array.",
         "in place": "The same five passes, in one reused buffer.",
         "optimized": "Folded into one scale and one shift: three passes, in place.",
-        "compiled": "Folded, and compiled into one pass.",
+        "plain loop": f"Folded, in one pass of an ordinary Numba loop. {PLAIN_LOOP_ON_A_GPU}",
+        "compiled": "How far this can go: the same single pass, tuned for the processor.",
     },
     lesson=(
-        "NumPy walks the whole array once for each operator. Arithmetic on the small "
-        "per-channel vectors can be done beforehand, which leaves fewer walks."
+        "NumPy makes one pass over the whole array for each operator. Arithmetic on the small "
+        "per-channel vectors can be done beforehand, which leaves fewer passes."
     ),
     drive=inference,
-    work=lambda size: (2 * math.prod(size), 0),
+    work=lambda size: Work(values=2 * math.prod(size), operations=3 * math.prod(size)),
     make_args=make_args,
     values=values_in("samples", "channels", "height", "width"),
     sizes={
@@ -57,8 +68,8 @@ TIERS = experiment(
     sweep_sizes=[(1, 4, 7, 7), (1, 16, 14, 14), (4, 16, 28, 28), (4, 64, 56, 56)],
     on_gpu={
         "lesson": (
-            "Each operator is a kernel that reads and writes the whole array. Working in "
-            "place moves just as many bytes; only folding launches fewer kernels."
+            "Each operator is a kernel that reads and writes the whole array. Working in place "
+            "makes just as many passes over it. Folding leaves three passes, and compiling one."
         )
     },
 )
@@ -69,8 +80,9 @@ FUSION = replace(
     shown=("naive", "fused"),
     about={**TIERS.about, "fused": "The formula as written, through labkit.fuse."},
     lesson=(
-        "Run on stand-ins, the formula builds a tree instead of arrays. The tree, drawn under "
-        "Compiler, becomes one loop with no temporaries. Building it costs a little on every call."
+        "labkit.fuse runs the formula on placeholders, which record its operations as a tree. The "
+        "tree, drawn under Compiler, becomes one loop with no temporary arrays. Recording it costs "
+        "a little on every call."
     ),
     on_gpu={},
     exhibits=fusion.tree_and_kernels,

@@ -113,13 +113,13 @@ FLATTEN = experiment(
     versions={"accumulator": by_accumulator, "structural": by_structure},
     shown=("accumulator", "structural"),
     about={
-        "accumulator": "Each call wraps the closure that the last one built.",
-        "structural": "Each call sees only its own part of the tree.",
+        "accumulator": "Each step wraps the whole function that the steps before it have built.",
+        "structural": "Each step builds a function for its own part of the tree alone.",
     },
     lesson=(
-        "Both flatten a tree and call the result once. In Julia the accumulator made type "
-        "inference give up. Python infers nothing, so there is no such cliff here. What does "
-        "grow is the depth of the calls, and the leaves that each must pass along."
+        "Both turn a tree of operations into one function, and call it once. The accumulator's "
+        "function grew until Julia's compiler gave up working out its types. Python works out no "
+        "types, so here the cost is mild: deeper calls, with more arguments to pass along."
     ),
     make_args=lambda count: (Fixed(balanced_tree(count)), np.linspace(0, 1, count).tolist()),
     values=check_leaves,

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from ..devices import Array
-from ..layers.onecold import attempts, compiled, naive, optimized
+from ..layers.onecold import attempts, compiled, naive, optimized, plain_loop
 from ..layers.onecold.tracked import Tracked, onecold_by_sample
-from .workloads import Fixed, experiment, normal, values_in
+from ..widgets.experiment import Work
+from .workloads import PLAIN_LOOP_ON_A_GPU, Fixed, experiment, normal, values_in
 
 Size = tuple[int, int]
 
 READING = (
     "Each comparison launches a kernel, and each `if` makes the host wait for its answer. "
-    "A reduction is one launch, and its answer can stay on the device."
+    "One argmax for all the samples never waits, and its answer can stay on the device."
 )
 # One element costs about 300 times as much here, so the sizes that read them all are smaller.
 GPU_SIZES = {
@@ -26,7 +27,7 @@ GPU_SIZES = {
     },
     "sweep_sizes": [(8, 10), (16, 100), (128, 200), (128, 3755)],
     "too_slow": lambda name, size: (
-        name not in ("optimized", "compiled") and size[0] * size[1] > 2000
+        name not in ("optimized", "plain loop", "compiled") and size[0] * size[1] > 2000
     ),
 }
 
@@ -61,22 +62,30 @@ def on_gpu_tracked(_: Fixed, scores: Array) -> Array:
 
 CONTIGUOUS = experiment(
     name="classes contiguous",
-    versions={"naive": naive.onecold, "optimized": optimized.onecold, "compiled": compiled.onecold},
+    versions={
+        "naive": naive.onecold,
+        "row by row": attempts.row_by_row,
+        "optimized": optimized.onecold,
+        "plain loop": plain_loop.onecold,
+        "compiled": compiled.onecold,
+    },
     about={
-        "naive": "Reads the scores one at a time.",
+        "naive": "Re-enacts the incident: a Python loop reads the scores one at a time.",
+        "row by row": "One call of argmax for each sample.",
         "no argmax": "Asks whether the target's score equals the highest.",
-        "optimized": "One reduction along the class axis.",
+        "optimized": "One call of argmax for all the samples.",
+        "plain loop": f"The naive loop, compiled by Numba. {PLAIN_LOOP_ON_A_GPU}",
         "compiled": (
-            "A compiled loop in the order of memory. On contiguous classes NumPy's hand-vectorised "
-            "argmax may simply win."
+            "How far this can go: a tuned loop that follows the order of memory. When each "
+            "sample's scores lie side by side, NumPy's own tuned argmax may still win."
         ),
     },
     lesson=(
-        "Each score that Python reads becomes an object of its own. A reduction makes the same "
-        "comparisons in one native loop."
+        "Each score that Python reads becomes an object of its own. argmax makes the same "
+        "comparisons in one compiled loop."
     ),
     make_args=probabilities,
-    work=lambda size: (size[0] * size[1], 0),
+    work=lambda size: Work(values=size[0] * size[1], operations=size[0] * size[1]),
     values=values_in("samples", "classes"),
     sizes={"small": (16, 10), "default": (128, 1000), "incident": (128, 3755)},
     sweep_sizes=[(128, 2), (128, 10), (128, 100), (128, 1000)],
@@ -86,11 +95,12 @@ ACCURACY = replace(
     CONTIGUOUS,
     on_gpu=GPU_SIZES,
     name="accuracy",
-    work=lambda size: (2 * size[0] * size[1], 0),
+    work=lambda size: Work(values=2 * size[0] * size[1], operations=2 * size[0] * size[1]),
     versions={
         "naive": naive.accuracy,
         "no argmax": attempts.accuracy_without_argmax,
         "optimized": optimized.accuracy,
+        "plain loop": plain_loop.accuracy,
         "compiled": compiled.accuracy,
     },
     shown=("naive", "no argmax", "optimized"),
@@ -117,7 +127,7 @@ EXPERIMENTS = [
     accuracy_variation(
         name="accuracy, negative scores",
         make_args=lambda size: with_targets(np.log(probabilities(size))),
-        lesson="Log-probabilities are negative, so the zeros of the one-hot product beat them all.",
+        lesson="These scores are all negative, so the zeros in one-hot × scores beat them all.",
     ),
     accuracy_variation(
         name="accuracy, tied scores",
@@ -137,10 +147,10 @@ EXPERIMENTS = [
         },
         shown=("CPU", "CPU, tracked", "GPU", "GPU, tracked"),
         about={
-            "CPU": "One native argmax for each sample.",
-            "CPU, tracked": "The wrapper is no array, so argmax falls back to a loop.",
-            "GPU": "One kernel and one wait for each sample.",
-            "GPU, tracked": "The same fallback: one kernel and one wait for each score.",
+            "CPU": "One call of argmax for each sample.",
+            "CPU, tracked": "The wrapper is not an array, so argmax falls back on a Python loop.",
+            "GPU": "Two launches and one wait for each sample.",
+            "GPU, tracked": "The same loop, with one launch and one wait for each comparison.",
         },
         make_args=lambda size: (Fixed(probabilities(size)), probabilities(size)),
         sweep_sizes=[],

@@ -1,25 +1,76 @@
-"""Each lab's mechanism, by the lab's name. These are diagrams, and not measurements."""
+"""The machine, and each lab's mechanism. These are diagrams, and not measurements."""
 
 import numpy as np
 
 from ..views.strips import BLANK, COSTLY, OTHER, USEFUL, Box, Picture
-from .catalogue import LABS
+
+
+def machine() -> Picture:
+    return Picture(
+        {
+            "who gives the orders": [
+                Box("Python", COSTLY, 2),
+                Box("one call at a time →", BLANK, 4.2),
+                Box("NumPy's compiled loops", USEFUL, 5.8),
+            ],
+            "where the numbers are": [
+                Box("core", USEFUL, 1.2),
+                Box("↔", BLANK, 0.5),
+                Box("L1", OTHER, 0.6),
+                Box("L2", OTHER, 1),
+                Box("L3 cache", OTHER, 2),
+                Box("↔", BLANK, 0.5),
+                Box("main memory", OTHER, 6.2),
+            ],
+        },
+        "A diagram, not to scale. Python makes calls, and each call runs a loop on the core, which "
+        "does the arithmetic. The numbers come from main memory, by way of three caches. Each "
+        "cache is smaller and faster than the store on its right.",
+    )
+
+
+def gpu() -> Picture:
+    return Picture(
+        {
+            "the parts": [
+                Box("host: CPU and its memory", OTHER, 5),
+                Box("bus", COSTLY, 1.5),
+                Box("device: GPU and its memory", USEFUL, 5.5),
+            ],
+            "host, launching without waiting": [
+                *[Box("launch", OTHER, 1.5)] * 3,
+                Box("", BLANK, 7.5),
+            ],
+            "device, meanwhile": [Box("", BLANK, 1.5), *[Box("kernel", USEFUL, 2)] * 3],
+            "host, waiting for each answer": [Box("launch", OTHER, 1.5), Box("wait", COSTLY, 2.5)]
+            * 3,
+            "device, meanwhile idle half of the time": [
+                Box("", BLANK, 1.5),
+                Box("kernel", USEFUL, 2),
+                Box("", BLANK, 0.5),
+            ]
+            * 3,
+        },
+        "A diagram, not to scale. Below the first row, time runs from left to right. If the host "
+        "never waits, it queues the next kernel while the device runs the last. If it waits for "
+        "each answer, the two take turns.",
+    )
 
 
 def onecold() -> Picture:
     one_element = [
         Box("find", COSTLY, 2),
-        Box("box", COSTLY, 2),
+        Box("wrap", COSTLY, 2),
         Box(">", USEFUL),
         Box("free", COSTLY, 2),
     ]
     return Picture(
         {
             "a Python loop": one_element * 4,
-            "one reduction": [Box("call", COSTLY, 4), *[Box(">", USEFUL)] * 24],
+            "one argmax": [Box("call", COSTLY, 4), *[Box(">", USEFUL)] * 24],
         },
-        "A diagram, not to scale. For each element, the loop finds it, boxes it in an object and "
-        "frees that again. A reduction pays for one call, and then only compares.",
+        "A diagram, not to scale. For each element, the loop finds it, wraps it in an object and "
+        "frees that again. argmax pays for one call, and then only compares.",
     )
 
 
@@ -107,8 +158,13 @@ def recurrent() -> Picture:
     )
 
 
+PICTURES = {
+    draw.__name__: draw for draw in (machine, gpu, onecold, batchnorm, relu, table, recurrent)
+}
+
+
 def picture(name: str) -> Picture:
-    """A lab's mechanism, for a notebook."""
-    if name not in LABS:
-        raise ValueError(f"There is no picture {name!r}. Choose from: {', '.join(LABS)}.")
-    return globals()[name]()
+    """A diagram for a notebook: "machine", "gpu", or the mechanism of the lab with this name."""
+    if name not in PICTURES:
+        raise ValueError(f"There is no picture {name!r}. Choose from: {', '.join(PICTURES)}.")
+    return PICTURES[name]()

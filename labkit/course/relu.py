@@ -8,8 +8,18 @@ from typing import Any
 import numpy as np
 
 from ..devices import Array, move_like, to_host
-from ..layers.relu import attempts, compiled, naive, optimized
-from .workloads import Fixed, Function, both_passes, drives_classes, experiment, normal, values_in
+from ..layers.relu import attempts, compiled, naive, optimized, plain_loop
+from ..widgets.experiment import Work
+from .workloads import (
+    PLAIN_LOOP_ON_A_GPU,
+    Fixed,
+    Function,
+    both_passes,
+    drives_classes,
+    experiment,
+    normal,
+    values_in,
+)
 
 Size = tuple[int, int]
 
@@ -80,6 +90,7 @@ BOTH = experiment(
         "abs form": attempts.Abs,
         "compare on host": attempts.CompareOnHost,
         "optimized": optimized.ReLU,
+        "plain loop": plain_loop.ReLU,
         "compiled": compiled.ReLU,
     },
     about={
@@ -87,16 +98,17 @@ BOTH = experiment(
         "multiply by mask": "No branch, and new arrays on every call.",
         "abs form": "No branch and no mask, in several passes.",
         "compare on host": "On a GPU, the input crosses the bus and the mask crosses back.",
-        "optimized": "maximum, and a gradient with no branch, in reused buffers.",
-        "compiled": "One compiled loop each way, so each array is touched once.",
+        "optimized": "A maximum, and a gradient with no branch, in reused buffers.",
+        "plain loop": f"An ordinary Numba loop each way. {PLAIN_LOOP_ON_A_GPU}",
+        "compiled": "How far this can go: one tuned loop each way.",
     },
     lesson=(
         "where branches on each element, and half of these signs are a surprise to the "
-        "processor. On a CPU, having no branch is most of the gain: multiplying by the mask "
-        "may well match maximum."
+        "processor. On a CPU, having no branch is most of the gain. On small arrays, looking up a "
+        "reused buffer costs more than it saves, so there multiplying by the mask wins."
     ),
     drive=both_passes,
-    work=lambda size: (4 * math.prod(size), 0),
+    work=lambda size: Work(values=4 * math.prod(size), operations=2 * math.prod(size)),
     make_args=random_input,
     values=values_in("rows", "columns", count=lambda rows, columns: 2 * rows * columns),
     sizes={
@@ -128,14 +140,14 @@ EXPERIMENTS = [
     variation(
         name="forward only",
         drive=forward_only,
-        work=lambda size: (2 * math.prod(size), 0),
+        work=lambda size: Work(values=2 * math.prod(size), operations=math.prod(size)),
         make_args=activations,
         lesson="The best form for the output need not be the best form for the gradient.",
     ),
     variation(
         name="gradient only",
         drive=gradient_only,
-        work=lambda size: (2 * math.prod(size), 0),
+        work=lambda size: Work(values=2 * math.prod(size), operations=math.prod(size)),
         make_args=lambda size: (Fixed(activations(size)), normal(1, *size)),
         lesson="The gradient is a selection too. Its mask was made by a forward pass, untimed.",
     ),
@@ -143,7 +155,7 @@ EXPERIMENTS = [
         name="with a bias add",
         drive=after_bias,
         make_args=lambda size: (activations(size), normal(2, size[1]), normal(1, *size)),
-        lesson="Every version pays the same for its neighbour, which shrinks the ratio.",
+        lesson="Every version pays the same for adding the bias, which shrinks the ratio.",
     ),
     variation(
         name="with transfers",
@@ -155,7 +167,7 @@ EXPERIMENTS = [
         on_gpu={},
         lesson=(
             "Here the time includes moving the input to the device and the results back. "
-            "Compare it with forward and gradient: the bus drowns the work that was to be timed."
+            "Compare it with forward and gradient: the copies take far longer than the work."
         ),
     ),
 ]

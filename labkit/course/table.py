@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from ..devices import Array
-from ..layers.table import attempts, compiled, naive, optimized
-from .workloads import both_passes, experiment, normal, values_in
+from ..layers.table import attempts, compiled, naive, optimized, plain_loop
+from ..widgets.experiment import Work
+from .workloads import PLAIN_LOOP_ON_A_GPU, both_passes, experiment, normal, values_in
 
 SIZES = {
     "small": (4, 8, 32),
-    # The thread names no size. Its layer sat in a recurrent unit, and this is typical of one.
+    # The discussion names no size. Its layer sat in a recurrent unit, and this is typical of one.
     "incident": (2, 32, 512),
     "default": (4, 256, 1024),
     "large": (4, 256, 4096),
@@ -21,6 +22,14 @@ def make_args(size: tuple[int, int, int]) -> tuple[list[Array], Array]:
     return [normal(i, *shape).round(2) for i in range(count)], normal(count, *shape)
 
 
+def work(size: tuple[int, int, int]) -> Work:
+    """Each input but the first is compared once, and each gradient is chosen once."""
+    count, rows, columns = size
+    return Work(
+        values=2 * (count + 1) * rows * columns, operations=(2 * count - 1) * rows * columns
+    )
+
+
 MAXIMUM = experiment(
     name="maximum",
     versions={
@@ -29,6 +38,7 @@ MAXIMUM = experiment(
         "reused selection": attempts.ReusedSelection,
         "shared ties": attempts.SharedTies,
         "optimized": optimized.MaxTable,
+        "plain loop": plain_loop.MaxTable,
         "compiled": compiled.MaxTable,
     },
     about={
@@ -37,7 +47,8 @@ MAXIMUM = experiment(
         "reused selection": "Selects straight into its buffers, and still branches.",
         "shared ties": "Gives the gradient to every input that equals the maximum.",
         "optimized": "Arithmetic on every element, in reused buffers.",
-        "compiled": "One compiled pass over four inputs, and one for all the gradients.",
+        "plain loop": f"An ordinary Numba loop for each input. {PLAIN_LOOP_ON_A_GPU}",
+        "compiled": "How far this can go: a tuned loop that takes four inputs at once.",
     },
     lesson=(
         "Indexing through a mask decides element by element, and the processor cannot guess "
@@ -45,7 +56,7 @@ MAXIMUM = experiment(
     ),
     wrong=("shared ties",),
     drive=both_passes,
-    work=lambda size: (2 * (size[0] + 1) * size[1] * size[2], 0),
+    work=work,
     make_args=make_args,
     values=values_in("inputs", "rows", "columns", count=lambda n, *s: (n + 1) * s[0] * s[1]),
     sizes=SIZES,
@@ -65,6 +76,7 @@ MINIMUM = replace(
     versions={
         "naive": naive.MinTable,
         "optimized": optimized.MinTable,
+        "plain loop": plain_loop.MinTable,
         "compiled": compiled.MinTable,
     },
 )
@@ -79,8 +91,8 @@ POOL = replace(
     on_gpu={
         "sizes": MAXIMUM.on_gpu["sizes"],
         "lesson": (
-            "The pool cures the trips to the driver, as the incident's reviewer hoped, and "
-            "leaves little for reusing the mask to gain. It cannot cure the syncs: count them."
+            "The pool saves every request to the driver for memory, which leaves little for "
+            "reusing the mask to gain. It cannot save the syncs: count them."
         ),
     },
 )

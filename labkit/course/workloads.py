@@ -14,6 +14,9 @@ from ..widgets import Experiment
 
 Function = Callable[..., Any]
 
+# Every lab says this of its plain loop.
+PLAIN_LOOP_ON_A_GPU = "It runs on the CPU only, so arrays on a GPU are copied there and back."
+
 experiment = functools.partial(
     Experiment,
     shown=("naive", "optimized", "compiled"),

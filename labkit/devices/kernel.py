@@ -3,7 +3,7 @@
 import inspect
 import linecache
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +87,6 @@ class Kernel:
 
     def _observed(self, threads: int, args: tuple[Any, ...], flops: int) -> None:
         xp = array_module(args[0])
-        traffic = sum({id(arg): arg.nbytes for arg in args if is_array(arg)}.values())
         if state.listener:
             state.listener.ran_kernel(self, xp is not np)
         if xp is np:
@@ -100,11 +99,19 @@ class Kernel:
             from .sim.runtime import launch
 
             self.simulate(threads, [arg._a if is_array(arg) else arg for arg in args])
-            return launch(self.name, traffic)
+            return launch(self.name, _traffic(args))
+        self._report_work(device, kind, args, flops)
+
+    def report_on_host(self, arrays: list[np.ndarray], flops: int) -> None:
+        """Tells the listener that the CPU form has run on these arrays, by some other call."""
+        assert state.listener is not None
+        state.listener.ran_kernel(self, False)
+        self._report_work("cpu", HOST, arrays, flops)
+
+    def _report_work(self, device: str, kind: int, args: Sequence[Any], flops: int) -> None:
         if state.listener:
-            state.listener.event(
-                device, kind, self.name, traffic, flops if args[0].itemsize <= 4 else -flops
-            )
+            signed_flops = flops if args[0].itemsize <= 4 else -flops  # negative means float64
+            state.listener.event(device, kind, self.name, _traffic(args), signed_flops)
 
     def simulate(self, threads: int, args: list[Any]) -> None:
         self.cpu(threads, *args)
@@ -148,6 +155,10 @@ class Kernel:
         file = str(self._cuda) if isinstance(self._cuda, Path) else "<generated CUDA>"
         assert own is not None
         return [Source(file, self.name, text.count("\n", 0, own.start()) + 1, own[0].splitlines())]
+
+
+def _traffic(args: Sequence[Any]) -> int:
+    return sum({id(arg): arg.nbytes for arg in args if is_array(arg)}.values())
 
 
 def _python_source(function: Any) -> Source:

@@ -186,12 +186,13 @@ class Series:
 
 @dataclass(frozen=True)
 class Limit:
-    """The least time that some work could take, by whichever of the machine's limits binds it."""
+    """The least time that some work could take, by whichever of the machine's limits is tighter."""
 
     kind: str
     seconds: float
     bytes: int
-    flops: int
+    flops: int  # the operations that are in matrix products
     bandwidth: float
-    rate: float | None
+    rate: float
     timing: Timing
+    operations: int  # all of them, comparisons included

@@ -15,23 +15,31 @@ TURNS = 9
 SIDE = {"cpu": 384, "gpu": 4096}
 
 
-def limit(session: Session, device: Device, dtype: str, moved: int, flops: int) -> Limit:
-    """For work that cannot avoid moving these bytes, and doing these operations in products."""
+def limit(
+    session: Session,
+    device: Device,
+    dtype: str,
+    moved: int,
+    operations: int,
+    in_products: bool = False,
+) -> Limit:
+    """For work that cannot avoid moving these bytes and doing these operations."""
     if device.model is not None:
         bandwidth, rate = device.model.bandwidth, getattr(device.model, dtype)
     else:
         session.progress("Measuring the machine's limits")
         bandwidth = copy_bandwidth(session, device, moved)
-        rate = matmul_rate(session, device, dtype) if flops else None
-    by_copying, by_products = moved / bandwidth, flops / rate if rate else 0
+        rate = matmul_rate(session, device, dtype)
+    by_copying, by_arithmetic = moved / bandwidth, operations / rate
     return Limit(
-        kind="matmul rate" if by_products > by_copying else "copy bandwidth",
-        seconds=max(by_copying, by_products),
+        kind="matmul rate" if by_arithmetic > by_copying else "copy bandwidth",
+        seconds=max(by_copying, by_arithmetic),
         bytes=moved,
-        flops=flops,
+        flops=operations if in_products else 0,
         bandwidth=bandwidth,
         rate=rate,
         timing="modelled" if device.model else "measured",
+        operations=operations,
     )
 
 

@@ -11,7 +11,17 @@ from pygments.lexers import PythonLexer
 from pygments.token import Comment, Keyword, Number, Operator, String
 
 from ..measure.data import Limit, Profile, Race, Series
-from . import device_words, explanations, figures, highlights, rows, sweep_tables, units, words
+from . import (
+    device_words,
+    explanations,
+    figures,
+    highlights,
+    roofline,
+    rows,
+    sweep_tables,
+    units,
+    words,
+)
 from .exhibit import Exhibit
 
 QUANTITY = re.compile(r"\b\d[\d.,]* (?:[kMG]?B|[mµn]?s)\b")
@@ -28,7 +38,17 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: units.printable(value) if type(value) is str else value,
     )
-    modules = (device_words, explanations, figures, highlights, rows, sweep_tables, units, words)
+    modules = (
+        device_words,
+        explanations,
+        figures,
+        highlights,
+        roofline,
+        rows,
+        sweep_tables,
+        units,
+        words,
+    )
     environment.globals.update({module.__name__.rpartition(".")[2]: module for module in modules})
     environment.filters["highlighted"] = _highlighted
     environment.filters["with_code"] = _with_code

@@ -1,5 +1,7 @@
 """What the figures come to, in sentences. Both the text and the HTML form use these."""
 
+import re
+
 from ..measure import cells
 from ..measure.data import ArrayType, Counts, Finding, Limit, Line, Operand, Profile, Race, Variant
 from ..measure.verdict import CONFIDENCE
@@ -86,16 +88,20 @@ def method(race: Race) -> str:
 
 
 def limit(found: Limit) -> str:
-    rates = f"{rounded(found.bandwidth / 1e9)} GB/s copying that much"
-    work = f"move {size(found.bytes)}"
-    if found.rate and found.flops:
-        work += f" and do {rounded(found.flops / 1e6)} million operations in products"
-        rates += f" and {rounded(found.rate / 1e9)} GFLOP/s"
-    return (
-        f"Any version must {work}. At {rates} ({found.timing}), the {found.kind} binds: "
-        f"{duration(found.seconds)}. "
-        "A loop that only reads, or writes past the cache, may pass 100%."
+    """Says which of the two limits, on memory and on arithmetic, sets the least possible time."""
+    least, how = duration(found.seconds), found.timing
+    if found.operations / found.rate > found.bytes / found.bandwidth:
+        return (
+            f"The limit is arithmetic: any version must do {found.operations:,} operations, which "
+            f"takes {least} at {rounded(found.rate / 1e9)} billion a second ({how})."
+        )
+    sentence = (
+        f"The limit is memory: any version must move {size(found.bytes)}, which takes {least} at "
+        f"{rounded(found.bandwidth / 1e9)} GB/s ({how})."
     )
+    if how == "modelled":
+        return sentence
+    return f"{sentence} That is the speed of a copy, which a very good loop can beat."
 
 
 def headline(profile: Profile) -> str:
@@ -141,9 +147,17 @@ def counted(profile: Profile) -> list[str]:
     """The part of the evidence that needs no clock."""
     facts = [*device_words.evidence(profile), f"{totals(profile.counts)}."]
     operands = [operand for line in profile.lines for operand in line.operands]
-    if wider := sorted({operand.types[-1].dtype for operand in operands if operand.widened}):
+    if wider := sorted({_widest_dtype(operand) for operand in operands if operand.widened}):
         facts.append(f"Has values in {' and '.join(wider)}, wider than its inputs.")
     return facts
+
+
+def _widest_dtype(operand: Operand) -> str:
+    def bits(dtype: str) -> int:
+        number = re.fullmatch(r"[a-z]+(\d+)", dtype)
+        return int(number[1]) if number else 0
+
+    return max((seen.dtype for seen in operand.types), key=bits)
 
 
 def totals(counts: Counts) -> str:

@@ -73,7 +73,7 @@ class Controls:
         if self._chosen().needs_gpu and self.device.value == "cpu":
             self.device.index += 1
         before, chosen = self._experiments[change.old], self._chosen()
-        is_alike = (before.shown, list(before.versions)) == (chosen.shown, list(chosen.versions))
+        is_alike = before.shown == chosen.shown and set(self._ticked()) <= set(chosen.versions)
         self._offer(chosen, self._ticked() if is_alike else chosen.shown, self._next_size())
 
     def _move(self, _change: object) -> None:

@@ -2,13 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..api import size_label
 from ..devices import Device
 from ..views.exhibit import Exhibit
 
 AS_GIVEN = "as given"
+
+
+class Work(NamedTuple):
+    """What no version can avoid."""
+
+    values: int  # read or written
+    operations: int  # additions, multiplications, comparisons and choices
+    in_products: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,7 @@ class Experiment:
     # How many values a size holds, if that is known beforehand. It also checks the size.
     values: Callable[[Any], int] | None = None
     lesson: str = ""
-    # For a size: the values that any version must read or write, and its operations in products.
-    work: Callable[[Any], tuple[int, int]] | None = None
+    work: Callable[[Any], Work] | None = None  # for a size
     exhibits: Callable[..., list[Exhibit]] = lambda *args: []
     about: dict[str, str] = field(default_factory=dict)
     threads: int | None = None  # for BLAS; None leaves it alone
@@ -45,6 +52,11 @@ class Experiment:
         # Only our own versions are known to be right, and only those have an `about`.
         sound = (n for n in [*names, *self.versions] if n in self.about and n not in self.wrong)
         return list(dict.fromkeys([next(sound, names[0]), *names]))
+
+    def shares_versions_with(self, other: "Experiment") -> bool:
+        """Whether one has all of the other's versions. Such experiments take the same additions."""
+        ours, theirs = self.versions.items(), other.versions.items()
+        return ours <= theirs or theirs <= ours
 
     def on(self, device: Device | None) -> "Experiment":
         return self if device is None or device.name == "cpu" else replace(self, **self.on_gpu)

@@ -110,8 +110,7 @@ class Lab:
                     name += " (yours)"
             self._added.add(name)
             for key, each in self._experiments.items():
-                # Experiments that share their versions differ only in how they use them.
-                if each.versions == current.versions:
+                if each.shares_versions_with(current):
                     self._experiments[key] = replace(
                         each,
                         versions={**each.versions, name: version},

@@ -135,9 +135,11 @@ def _without_driver(variant: Variant, driven: Any) -> Variant:
 def _limit(current: Session, experiment: Experiment, settings: Settings) -> Limit | None:
     if experiment.work is None or settings.device is None:
         return None
-    values, flops = experiment.work(experiment.resolve(settings.size))
-    moved = values * np.dtype(settings.dtype).itemsize
-    return limits.limit(current, settings.device, settings.dtype, moved, flops)
+    work = experiment.work(experiment.resolve(settings.size))
+    moved = work.values * np.dtype(settings.dtype).itemsize
+    return limits.limit(
+        current, settings.device, settings.dtype, moved, work.operations, work.in_products
+    )
 
 
 def _sweep(

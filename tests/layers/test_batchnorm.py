@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit.layers import batchnorm
-from labkit.layers.batchnorm import attempts
+from labkit.layers.batchnorm import attempts, plain_loop
 
-each_tier = tiers(batchnorm)
+each_tier = tiers(batchnorm, plain_loop)
 ACTIVATIONS = {
     "relu": lambda v: 0.0 if v < 0 else v,
     "tanh": math.tanh,
@@ -27,7 +27,12 @@ def parameters(channels):
 
 
 @pytest.mark.parametrize(
-    "make", [*(getattr(batchnorm, t).BatchNorm for t in batchnorm.__all__), attempts.InPlace]
+    "make",
+    [
+        *(getattr(batchnorm, t).BatchNorm for t in batchnorm.__all__),
+        attempts.InPlace,
+        plain_loop.BatchNorm,
+    ],
 )
 @pytest.mark.filterwarnings("ignore:invalid value")
 @given(data=st.data(), channels=st.integers(0, 3), activation=st.sampled_from(list(ACTIVATIONS)))

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit.layers import onecold
+from labkit.layers.onecold import plain_loop
 from labkit.layers.onecold.attempts import accuracy_without_argmax
 
-each_tier = tiers(onecold)
+each_tier = tiers(onecold, plain_loop)
 SCORES = np.array([[0.1, 0.7, 0.2], [0.8, 0.1, 0.1], [0.2, 0.3, 0.5], [0.3, 0.4, 0.3]])
 PETS = ["cat", "dog", "eel"]
 

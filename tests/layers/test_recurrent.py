@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit.layers import recurrent
-from labkit.layers.recurrent import attempts, naive, optimized
+from labkit.layers.recurrent import attempts, naive, optimized, steps
+from labkit.layers.recurrent import plain_loop as loops
 
 each_tier = tiers(recurrent)
 each_cell = pytest.mark.parametrize("cell", ["RNNCell", "GRUCell", "LSTMCell"])
@@ -137,6 +138,28 @@ def test_attempts(recur, dtype):
     ys = recur(naive.LSTMCell(*weights("LSTMCell"))).forward(xs)
     assert ys.dtype == dtype
     assert_matches_loop("LSTMCell", weights("LSTMCell"), xs, ys)
+
+
+@pytest.mark.parametrize("cell", [steps.OneProduct, steps.ContiguousGates, steps.OneTanh])
+@pytest.mark.parametrize("batch", [(), (1,), (2,)])
+def test_each_step_towards_the_optimized_lstm(cell, batch):
+    parameters, xs = weights("LSTMCell", 3, 5), normal(4, *batch, 3)
+    ys = steps.Recur(cell(*parameters)).forward(xs)
+    assert ys.dtype == xs.dtype
+    assert_matches_loop("LSTMCell", parameters, xs, ys)
+
+
+@each_cell
+@pytest.mark.parametrize("shape", [(4, 3), (4, 2, 3), (4, 0, 3), (0, 2, 3)])
+def test_the_plain_loop_keeps_its_state_between_calls_and_nan_in_its_sample(cell, shape):
+    parameters, xs = weights(cell, 3, 5), normal(*shape)
+    xs[2:, :1] = np.nan
+    layer = loops.Recur(getattr(naive, cell)(*parameters))
+    for _ in range(2):
+        ys = np.concatenate([layer.forward(xs[:1]), layer.forward(xs[1:])])
+        assert ys.dtype == xs.dtype
+        assert_matches_loop(cell, parameters, xs, ys)
+        layer.reset()
 
 
 @each_tier

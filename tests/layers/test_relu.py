@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit.layers import relu
-from labkit.layers.relu import attempts
+from labkit.layers.relu import attempts, plain_loop
 
-each_tier = tiers(relu)
+each_tier = tiers(relu, plain_loop)
 
 
 @each_tier
@@ -60,3 +60,8 @@ def test_errors_name_their_cause(tier):
     layer.forward(normal(2, 3))
     with pytest.raises(ValueError, match=r"shape \(3,\), but forward gave \(2, 3\)"):
         layer.backward(normal(3))
+
+
+@each_tier
+def test_a_negative_zero_becomes_a_plain_one(tier):
+    assert not np.signbit(tier.ReLU().forward(np.array([-0.0, -1.0] * 20))).any()

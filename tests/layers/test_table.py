@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from labkit.layers import table
 from labkit.layers.table import attempts
+from labkit.layers.table import plain_loop as loops
 
-each_tier = tiers(table)
-MAXIMA = [getattr(table, tier).MaxTable for tier in table.__all__]
-MINIMA = [getattr(table, tier).MinTable for tier in table.__all__]
+each_tier = tiers(table, loops)
+MAXIMA = [*(getattr(table, tier).MaxTable for tier in table.__all__), loops.MaxTable]
+MINIMA = [*(getattr(table, tier).MinTable for tier in table.__all__), loops.MinTable]
 RIGHT = [*MAXIMA, attempts.ReusedMask, attempts.ReusedSelection, *MINIMA]
 
 

@@ -9,6 +9,7 @@ import labkit
 from labkit.course import LABS
 from labkit.devices import host_memory
 from labkit.layers import recurrent, relu
+from labkit.measure import blind
 
 EXPERIMENTS = [
     pytest.param(name, experiment, id=f"{name}: {experiment.name}")
@@ -44,7 +45,8 @@ def test_only_the_wrong_versions_differ(name, experiment, dtype, device):
     )
     differing = {variant.name for variant in both.variants if variant.verdict == "differs"}
     assert differing == WRONG.get(experiment.name, set())
-    assert [note for v in both.variants for note in v.profile.notes] == []
+    notes = {(v.name, note) for v in both.variants for note in v.profile.notes}
+    assert notes <= {("plain loop", blind.NUMBA)}
 
 
 def test_the_recurrent_lab_shows_its_state_changing_type():

@@ -38,7 +38,7 @@ def test_controls_decide_the_next_run(panel_for):
         "forward only · size small: 32 × 100 · float64 · cpu"
     )
     assert [variant.name for variant in panel.lab.result.variants] == ["naive", "multiply by mask"]
-    parts = ["lk-verdict", "lk-bar", 'class="lk-row', ">Source<", ">Times<", ">Types<", "<svg"]
+    parts = ["lk-verdict", "lk-bar", 'class="lk-row', ">Source<", ">Times<", "<svg", ">Types<"]
     body = panel.output.html.partition("</style>")[2]
     assert sorted(parts, key=body.index) == parts
 

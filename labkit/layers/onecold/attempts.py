@@ -1,6 +1,14 @@
-"""A way around onecold that is right only some of the time."""
+"""A step from the naive onecold to the optimized one, and a way around onecold altogether."""
 
-from ...devices import Array
+from ...devices import Array, array_module
+
+
+def row_by_row(scores: Array) -> Array:
+    """The loop over the classes is NumPy's. The loop over the samples is still Python's."""
+    best = array_module(scores).empty(len(scores), "int64")
+    for i in range(len(scores)):
+        best[i] = scores[i].argmax()
+    return best
 
 
 def accuracy_without_argmax(scores: Array, hot: Array) -> Array:

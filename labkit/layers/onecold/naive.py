@@ -1,4 +1,8 @@
-"""Each sample's best class, found by reading one score at a time."""
+"""Each sample's best class, found by reading one score at a time.
+
+This re-enacts the incident, in which a library fell back on such a loop without saying so.
+Someone who knows NumPy would write `argmax` at once.
+"""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Steps on the way from the naive recurrent layer to the optimized one. Both use naive cells."""
+"""Two first attempts on the naive recurrent layer, with its own cells. steps.py goes on."""
 
 from typing import TypeAlias
 
@@ -27,6 +27,10 @@ class Annotated(naive.Recur):
 
 class RightDtype(naive.Recur):
     """Starts the state in the input's dtype, and changes nothing else."""
+
+    def reset(self) -> None:
+        self.sequence.restart()
+        self.state = None  # its dtype is not known until the first input comes
 
     def start(self, x: Array) -> None:
         xp, size = array_module(x), self.cell.hidden

@@ -5,7 +5,7 @@ Every buffer is (units, batch), so that each gate is one contiguous block. A sig
 """
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,13 @@ from ..buffers import Buffers, overlaps
 from .base import Sequence, Weights, check_cell
 
 State = TypeVar("State")
+
+
+def tanh_to_sigmoid(xp: Any, values: Array, half: Array) -> None:
+    """Turns tanh(x / 2) into sigmoid(x), in place. `half` is 0.5 as an array, made beforehand,
+    because NumPy would convert a Python number again on every call."""
+    xp.multiply(values, half, values)
+    xp.add(values, half, values)
 
 
 class Workspace(NamedTuple):
@@ -84,8 +91,7 @@ class GRUCell(Cell[Array]):
             w_h.dot(one_h, of_h)
             xp.add(rz, h_rz, rz)
             xp.tanh(rz, rz)
-            xp.multiply(rz, half, rz)
-            xp.add(rz, half, rz)
+            tanh_to_sigmoid(xp, rz, half)
             xp.multiply(r, h_n, h_n)
             xp.add(n, h_n, n)
             xp.tanh(n, n)
@@ -112,21 +118,18 @@ class LSTMCell(Cell[tuple[Array, Array]]):
         xp, size = array_module(like), self.hidden
         w, half = self.weights.like(like)
         hx1, h, x = self.joined(like, batch)
-        # In the order o, i, f, g, c, one product of (i, f) and (g, c) gives both terms of c.
-        block = xp.empty((5 * size, batch), like.dtype)
-        o, i, f, _, c = xp.split(block, 5)
-        gates, sigmoids = block[: 4 * size], block[: 3 * size]
-        i_f, g_c = block[size : 3 * size], block[3 * size :]
+        gates, c = xp.empty((4 * size, batch), like.dtype), xp.empty_like(h)
+        (o, i, f, g), sigmoids = xp.split(gates, 4), gates[: 3 * size]
         tanh, multiply, add = xp.tanh, xp.multiply, xp.add
 
         def advance() -> None:
             # The last argument is the output.
             w.dot(hx1, gates)
             tanh(gates, gates)
-            multiply(sigmoids, half, sigmoids)
-            add(sigmoids, half, sigmoids)
-            multiply(i_f, g_c, i_f)
-            add(i, f, c)
+            tanh_to_sigmoid(xp, sigmoids, half)
+            multiply(f, c, c)
+            multiply(i, g, i)
+            add(c, i, c)
             tanh(c, h)
             multiply(o, h, h)
 

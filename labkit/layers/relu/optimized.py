@@ -1,9 +1,9 @@
 """The rectifier with no branch, in reused buffers."""
 
 from ...devices import Array, array_module
-from ..bits import bits
 from ..buffers import Buffers
 from ..checks import check_floats, check_gradient
+from ..selecting import keep_where, zero_the_negatives
 
 
 class ReLU:
@@ -18,14 +18,12 @@ class ReLU:
         xp = array_module(x)
         y = self.buffers.get("y", x)
         self.on = self.buffers.get("on", x, bool)
-        xp.maximum(x, 0, out=y)
+        zero_the_negatives(x, out=y)
         xp.not_equal(y, 0, out=self.on)
         return y
 
     def backward(self, grad: Array) -> Array:
         check_gradient(grad, self.on)
-        xp = array_module(grad)
         dx = self.buffers.get("dx", grad)
-        # As integers, inf times 0 is 0, not NaN.
-        xp.multiply(bits(grad), self.on, out=bits(dx))
+        keep_where(grad, self.on, out=dx)
         return dx

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...devices import Array, array_module
 from ..buffers import Buffers
 from ..checks import check_gradient
+from ..selecting import and_not, is_not_nan
 from . import naive
 from .checks import check_table
 
@@ -35,8 +36,8 @@ class ReusedMask:
         self.winner.fill(0)
         for i, x in enumerate(inputs[1:], 1):
             xp.less_equal(x, y, out=lost)
-            xp.equal(y, y, out=mask)
-            xp.greater(mask, lost, out=mask)
+            is_not_nan(y, out=mask)
+            and_not(mask, lost, out=mask)
             self.select(y, x, mask)
             self.mark(i, mask)
         return y

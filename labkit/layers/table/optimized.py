@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...devices import Array, array_module
-from ..bits import bits
 from ..buffers import Buffers
 from ..checks import check_gradient
+from ..selecting import and_not, is_not_nan, keep_where, record_winner
 from .checks import check_table
 
 
@@ -30,18 +30,16 @@ class MaxTable:
         index = np.min_scalar_type(self.count)
         y = get("y", first, avoid=inputs)
         winner = get("winner", first, index)
-        claim = get("claim", first, index)
+        scratch = get("scratch", first, index)
         lost = get("lost", first, bool)
         wins = get("wins", first, bool)
         xp.copyto(y, first)
         winner.fill(0)
         for i, x in enumerate(inputs[1:], 1):
             self.loses(x, y, out=lost)
-            xp.equal(y, y, out=wins)  # not NaN yet
-            xp.greater(wins, lost, out=wins)  # and not lost
-            # i only grows, so the largest claim wins.
-            xp.multiply(wins, index.type(i), out=claim)
-            xp.maximum(winner, claim, out=winner)
+            is_not_nan(y, out=wins)
+            and_not(wins, lost, out=wins)
+            record_winner(winner, i, wins, scratch)
             self.best(x, y, out=y)
         self.winner = winner
         return y
@@ -54,8 +52,7 @@ class MaxTable:
         won = get("won", self.winner, bool)
         for i, dx in enumerate(grads):
             xp.equal(self.winner, i, out=won)
-            # As integers, inf times 0 is 0, not NaN.
-            xp.multiply(bits(grad), won, out=bits(dx))
+            keep_where(grad, won, out=dx)
         return grads
 
 
