@@ -3,11 +3,31 @@
 The tricks that this takes are not any lab's lesson, so each is here, under a name for what it does.
 """
 
+import functools
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from ..devices import Array, array_module
+from ..devices.activity import state
+from ..devices.clock import HOST
 
 
+def counted_on_the_host(helper: Callable[..., None]) -> Callable[..., None]:
+    """A profile does not look inside these helpers, so the cost model is told what they move."""
+
+    @functools.wraps(helper)
+    def call(*args: Any, out: Array) -> None:
+        helper(*args, out=out)
+        if state.listener and isinstance(out, np.ndarray):
+            moved = sum(array.nbytes for array in (*args, out) if isinstance(array, np.ndarray))
+            state.listener.event("cpu", HOST, helper.__name__, moved)
+
+    return call
+
+
+@counted_on_the_host
 def keep_where(values: Array, mask: Array, out: Array) -> None:
     """out = values where the mask is true, and 0 elsewhere.
 
@@ -18,23 +38,27 @@ def keep_where(values: Array, mask: Array, out: Array) -> None:
     array_module(values).multiply(values.view(integers), mask, out=out.view(integers))
 
 
+@counted_on_the_host
 def and_not(wanted: Array, unwanted: Array, out: Array) -> None:
     """out = wanted & ~unwanted, in one operation: only True is greater than False."""
     array_module(wanted).greater(wanted, unwanted, out=out)
 
 
+@counted_on_the_host
 def is_not_nan(values: Array, out: Array) -> None:
     """out = ~isnan(values), in one operation: only NaN differs from itself."""
     array_module(values).equal(values, values, out=out)
 
 
-def record_winner(winner: Array, number: int, wins: Array, scratch: Array) -> None:
-    """winner[wins] = number, for a number that is larger than any in `winner` so far."""
-    xp = array_module(winner)
-    xp.multiply(wins, winner.dtype.type(number), out=scratch)
-    xp.maximum(winner, scratch, out=winner)
+@counted_on_the_host
+def record_winner(number: int, wins: Array, scratch: Array, out: Array) -> None:
+    """out[wins] = number, for a number that is larger than any in `out` so far."""
+    xp = array_module(out)
+    xp.multiply(wins, out.dtype.type(number), out=scratch)
+    xp.maximum(out, scratch, out=out)
 
 
+@counted_on_the_host
 def zero_the_negatives(values: Array, out: Array) -> None:
     """out = maximum(values, 0).
 

@@ -39,7 +39,7 @@ class MaxTable:
             self.loses(x, y, out=lost)
             is_not_nan(y, out=wins)
             and_not(wins, lost, out=wins)
-            record_winner(winner, i, wins, scratch)
+            record_winner(i, wins, scratch, out=winner)
             self.best(x, y, out=y)
         self.winner = winner
         return y
