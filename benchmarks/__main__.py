@@ -18,6 +18,7 @@ PARTS = (
     "exercises",
     "stopping",
     "abuse",
+    "lessons",
     "notebooks",
     "peers",
 )

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # Mid-tones that hold up on white and on black. The marker and the dashes say the same.
 COLOURS = ("#d9730d", "#2f8fd6", "#1fa37a", "#c468a8", "#a08c1c", "#8a7fe0")
-MARKERS = "os^DvP"
+MARKERS = "os^DvPX*<>"
 DASHES = ("-", "--", "-.", ":")
 # In inches. style.css never shows a figure much narrower than this, so its text stays legible.
 WIDTH = 5.4

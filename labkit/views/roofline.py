@@ -100,9 +100,9 @@ def _draw_roof(axes: Any, roof: Roof, left: float, right: float) -> None:
     axes.fill_between(xs, axes.get_ylim()[0], heights, color=INK, alpha=0.05, linewidth=0)
     above = {"xytext": (0, 5), "textcoords": "offset points"}
     axes.annotate("arithmetic limit", (right, heights[2]), ha="right", **above)
-    # The label starts at the left edge, at the corner's height, where the slope never reaches.
-    beside = {"xytext": (6, 5), "textcoords": "offset points"}
-    axes.annotate("memory limit (the slope)", (left, heights[1]), **beside)
+    on_slope = (roof.corner / 2, heights[1] / 2)
+    beside = {"xytext": (-6, 2), "textcoords": "offset points"}
+    axes.annotate("memory limit", on_slope, ha="right", **beside)
 
 
 def _draw_job(axes: Any, roof: Roof, job: Job, number: int) -> Any:

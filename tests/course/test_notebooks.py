@@ -51,7 +51,7 @@ def test_a_notebook_shows_its_results_with_no_kernel(path):
         assert kinds <= {"text/plain", "image/svg+xml"}
         assert "image/svg+xml" in kinds or "picture(" not in cell.source
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    links = re.findall(r"\]\((.*?)\)", prose)
+    links = re.findall(r"\]\((.*?)\)", re.sub(r"`[^`]*`", "", prose))
     assert [link for link in links if not (path.parent / link).exists()] == []
     assert not re.search(r"/(tmp|home|root|work)/", path.read_text("utf-8"))
 

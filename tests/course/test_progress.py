@@ -41,7 +41,7 @@ def test_only_an_attempt_that_passes_is_recorded_and_only_once(file):
         solve()
     exercise.attempt(exercise.starter)
     assert file.read_text().encode() == DIFFERENCES
-    assert "1 of 30 exercises solved" in str(labkit.progress())
+    assert f"1 of {len(labkit.exercises())} exercises solved" in str(labkit.progress())
 
 
 @pytest.mark.parametrize("old", ["01-start.ipynb", "06-table.ipynb", "labkit-progress.jsonl"])

@@ -84,7 +84,7 @@ def test_a_result_made_with_run_is_saved_reopened_and_exported(tmp_path):
     with notebook(tmp_path, [TABLE], width=900) as page:
         lab = output(page, 0)
         press_run(lab, "float64")
-        expect(lab.locator(".lk-figure")).to_have_count(1)
+        expect(lab.locator(".lk-figure")).to_have_count(2)  # the roofline and the sweep
         save(page, tmp_path / "lab.ipynb", containing="float64 · cpu")
 
         restart_kernel(page)
@@ -127,7 +127,7 @@ def test_a_notebook_that_is_not_trusted_shows_its_verdict_and_no_garbled_picture
 def test_run_still_gives_its_result_after_the_page_is_reloaded(tmp_path):
     with notebook(tmp_path, [TABLE], width=900) as page:
         lab = output(page, 0)
-        expect(lab.locator(".lk-figure")).to_have_count(1)
+        expect(lab.locator(".lk-figure")).to_have_count(2)  # the roofline and the sweep
         save(page, tmp_path / "lab.ipynb", containing="Time by size")
         page.reload()
         wait_until_idle(page)
@@ -142,7 +142,7 @@ def test_a_learner_runs_a_whole_lab_and_solves_an_exercise(tmp_path):
         expect(
             page.locator(".lk-error, [data-mime-type='application/vnd.jupyter.stderr']")
         ).to_have_count(0)
-        expect(page.locator(".lk-status")).to_have_count(4)
+        expect(page.locator(".lk-status")).to_have_count(1)
 
         cell = page.locator(".jp-CodeCell", has_text="def clamp(x)")
         expect(cell.locator(".lk-wrong")).to_contain_text("mask-indexing is not allowed")

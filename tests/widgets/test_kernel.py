@@ -379,4 +379,4 @@ def test_progress_stays_in_the_notebook_s_folder_and_outlives_the_kernel(python,
     )
     with kernel(folder) as tomorrow:
         shown = tomorrow.run("import labkit\nlabkit.progress()").outputs[0]["text/plain"]
-    assert "06-table: 1 of 4\n  solved: clamp\n" in shown
+    assert "06-table: 1 of 5\n  solved: clamp\n" in shown
