@@ -33,6 +33,9 @@ def machine(lesson: Lesson) -> Iterator[Figure]:
     yield Figure("the caches' bandwidth over main memory's", cached, "×", least=1)
     gaps = lesson.cell("every second one").ratio("every second one", "side by side")
     yield Figure("one at a time over vector instructions", gaps, "×", least=2)
+    costly = lesson.cell("np.cumsum")
+    cumsum = costly.number("cumsum") / costly.number("negative")
+    yield Figure("cumsum over a simple pass", cumsum, "×", least=3)
     masks = lesson.cell("masks = ")
     random, in_turn = (masks.ratio(f"true and false {how}", "all") for how in ("at", "in"))
     yield Figure("a random mask over a constant one", random, "×", least=2)
@@ -43,7 +46,7 @@ def machine(lesson: Lesson) -> Iterator[Figure]:
 
 
 def measuring(lesson: Lesson) -> Iterator[Figure]:
-    first, warm = lesson.cell("def length").times("first call")
+    first, warm = lesson.cell("def formula").times("first call")
     yield Figure("the first call over a warm one", first / warm, "×", least=100)
     heap = lesson.cell("script = ").ratio("in a fresh", "after a large")
     yield Figure("a fresh heap over a warm one", heap, "×", least=2)
@@ -148,6 +151,9 @@ def recurrent(lesson: Lesson) -> Iterator[Figure]:
     yield Figure("float32's rate over float64's", rates, "×", least=1.5, most=3)
     yield Figure("naive over annotations", lab.ratio("naive", "annot"), "×", *ABOUT_THE_SAME)
     yield Figure("naive over the right dtype", lab.ratio("naive", "right"), "×", least=1.3, most=2)
+    parts = 3.7e6 * machine.time("exp") + 30 * 23 * machine.time("One call") + lab.time("The limit")
+    whole = lab.time("right") / parts
+    yield Figure("the right dtype over its estimate", whole, "×", *WITHIN_A_FACTOR_OF_TWO)
     large, small = lesson.cell('show_steps("default")'), lesson.cell('show_steps("incident")')
     products = large.time("optimized") / lab.time("The limit")
     yield Figure("large: optimized over its products", products, "×", most=2)
@@ -166,6 +172,8 @@ def capstone(lesson: Lesson) -> Iterator[Figure]:
     shares = {name: swaps.number(name) for name in ("recurrent", "batchnorm", "relu", "onecold")}
     lead = swaps.number("table") / max(shares.values())
     yield Figure("the table's share over the next largest", lead, "×", least=1)
+    total = swaps.time("Times are") / 0.014
+    yield Figure("the naive network over its estimate", total, "×", *WITHIN_A_FACTOR_OF_TWO)
     yield Figure("relu's share", shares["relu"], "%", most=10)
     yield Figure("onecold's share", shares["onecold"], "%", most=10)
 

@@ -14,7 +14,7 @@ from ..measure.calls import moved_to
 from ..views import device_words, text, words
 from ..views.canvas import COLOURS
 from ..views.strips import Box, Picture
-from ..views.units import percent, ratio
+from ..views.units import duration, percent, ratio
 from .network import LAYERS, TIERS, Network, Weights
 
 HIDDEN, BRANCHES, FEATURES, RIDGE = 16, 3, 600, 30
@@ -38,7 +38,8 @@ class Swaps:
     how: str
 
     def __repr__(self) -> str:
-        cells = [["layer", "share", "its own speed-up", "Amdahl predicts", "the network gains", ""]]
+        cells = [["layer", "share", "its own speed-up", "Amdahl predicts", "the network gains"]]
+        cells[0].append("its interval" if self.rows[0].interval else "")
         cells += [
             [row.layer, percent(row.share), *map(ratio, row[2:5]), words.span(row.interval, True)]
             for row in self.rows
@@ -128,7 +129,8 @@ class Digits:
             predicted = 1 / (1 - share + share * after / before)
             actual = naive / found[name].seconds
             rows.append(Swap(name, share, before / after, predicted, actual, found[name].interval))
-        how = f"Times are {race.timing}, on {device_words.hardware(race)}."
+        hardware = device_words.hardware(race)
+        how = f"Times are {race.timing}, on {hardware}. The naive network takes {duration(naive)}."
         return Swaps(tuple(rows), naive / found["all"].seconds, how)
 
     def _inputs(self) -> list[Any]:

@@ -11,7 +11,7 @@ def machine() -> Picture:
             "who gives the orders": [
                 Box("Python", COSTLY, 2),
                 Box("one call at a time →", BLANK, 4.2),
-                Box("NumPy's compiled loops", USEFUL, 5.8),
+                Box("NumPy's own loops", USEFUL, 5.8),
             ],
             "where the numbers are": [
                 Box("core", USEFUL, 1.2),

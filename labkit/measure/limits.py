@@ -11,7 +11,7 @@ from .data import Limit
 from .rounds import turn
 from .session import Session
 
-TURNS = 9
+TURNS, SECONDS_A_TURN = 9, 0.004
 SIDE = {"cpu": 384, "gpu": 4096}
 
 
@@ -61,4 +61,4 @@ def matmul_rate(session: Session, device: Device, dtype: str) -> float:
 def _seconds(session: Session, device: Device, function: Callable[[Any], Any], x: Any) -> float:
     """The best turn: a slow spell of the machine is not its limit."""
     call = Call("limit", function, Arguments((x,), None, device), session)
-    return min(turn(call, 0.001) for _ in range(TURNS))
+    return min(turn(call, SECONDS_A_TURN) for _ in range(TURNS))

@@ -5,6 +5,7 @@ from .units import percent, rounded, several, size
 
 # A longer listing of operations is cut to its costliest rows.
 MOST_OPERATIONS = 40
+MODELLED_CPU = "The modelled CPU knows only calls and bytes, and nothing of caches or branches."
 
 
 def hardware(result: Profile | Race | Series) -> str:

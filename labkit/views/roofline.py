@@ -56,11 +56,11 @@ class Roof:
         return [self._place(job) for job in jobs]
 
     def _place(self, job: Job) -> str:
-        part = "slope" if job.intensity < self.corner else "flat part"
+        limit = "memory" if job.intensity < self.corner else "arithmetic"
         share = percent(job.speed / self.height(job.intensity))
         return (
             f"{printable(job.name)}: {_short(job.intensity)} operations for each byte, "
-            f"at {share} of the roof's height, on its {part}."
+            f"at {share} of the {limit} limit."
         )
 
 

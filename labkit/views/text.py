@@ -62,6 +62,8 @@ def series_text(series: Series) -> str:
     for title, cells in sweep_tables.tables(series):
         lines += [title, *table([list(map(str, row)) for row in cells])]
     lines += [device_words.crossover(series, found) for found in series.crossovers]
+    if series.crossovers and series.timing == "modelled":
+        lines.append(device_words.MODELLED_CPU)
     return _joined([*lines, *_notes(series.notes)])
 
 

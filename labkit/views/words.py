@@ -83,7 +83,8 @@ def method(race: Race) -> str:
         )
     return (
         f"Times are measured on {device_words.hardware(race)}: medians of {race.rounds} "
-        f"interleaved rounds on a warm heap, with {CONFIDENCE:.0%} intervals. The rest is counted."
+        f"interleaved rounds on a warm heap, with {CONFIDENCE:.0%} intervals. Allocations "
+        f"{'and all work on the GPU ' if race.device == 'gpu' else ''}are counted."
     )
 
 

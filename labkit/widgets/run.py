@@ -168,6 +168,6 @@ def _describe(experiment: Experiment, settings: Settings) -> str:
         f"size {experiment.describe(settings.size)}",
         settings.dtype if settings.dtype != AS_GIVEN else "",
         str(settings.device or ""),
-        "one thread" if experiment.threads == 1 and str(settings.device) == "cpu" else "",
+        "one core" if experiment.threads == 1 and str(settings.device) == "cpu" else "",
     ]
     return " · ".join(filter(None, parts))

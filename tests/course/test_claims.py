@@ -6,6 +6,7 @@ A count that a cell prints is checked by nbval too, if the cell is tagged nbval-
 
 import ast
 import functools
+import sys
 from importlib import import_module
 
 import nbformat
@@ -90,6 +91,9 @@ def test_the_figures_for_a_t4():
 
 
 def test_measuring(sim):
+    says("02", "the line allocates two arrays of 2 MB")
+    line = labkit.profile(lambda x: (x + 1) * (x + 2), args=(np.ones(250_000),))
+    assert line.counts.allocations == (3 if sys.platform == "win32" else 2)
     says("02", "Only the first call goes to the driver", "reads and writes 16 MB")
     sim.get_default_memory_pool().free_all_blocks()
     misses = []
@@ -273,6 +277,8 @@ def test_the_lstm_s_calls_in_each_step():
 
     assert each_step("right dtype alone", is_launch) == 23 + 1  # and a copy into the output
     assert [each_step(v, is_product) for v in ("right dtype alone", "one product")] == [2, 1]
+    says("07", "so the number of operations stays the same")
+    assert each_step("one product", is_launch) == each_step("right dtype alone", is_launch)
     assert each_step("gates contiguous", is_launch) - each_step("one tanh", is_launch) == 13 - 3
     assert each_step("optimized", is_launch) < each_step("one tanh", is_launch)
 

@@ -16,8 +16,8 @@ def test_a_job_is_placed_by_its_operations_bytes_and_time():
     roof = Roof(bandwidth=10e9, rate=100e9, copied=1000, timing="measured")
     jobs = [Job("add", 1e6, 10e6, 0.002), Job("product", 1e9, 1e6, 0.04)]
     assert roof.places(jobs) == [
-        "add: 0.1 operations for each byte, at 50% of the roof's height, on its slope.",
-        "product: 1,000 operations for each byte, at 25% of the roof's height, on its flat part.",
+        "add: 0.1 operations for each byte, at 50% of the memory limit.",
+        "product: 1,000 operations for each byte, at 25% of the arithmetic limit.",
     ]
 
 
