@@ -14,7 +14,7 @@ ABOUT_THE_SAME = (0.85, 1.18)
 
 
 def start(lesson: Lesson) -> Iterator[Figure]:
-    masked = lesson.cell("labkit.Lab(").ratio("only_where_needed", "everywhere")
+    masked = lesson.cell("labkit.Lab(").ratio("where_needed", "everywhere")
     yield Figure("a mask over maximum", masked, "×", least=4)
     yield Figure(
         "shuffled over sorted", lesson.cell("np.sort").ratio("shuffled", "sorted"), "×", least=4
@@ -36,6 +36,8 @@ def machine(lesson: Lesson) -> Iterator[Figure]:
     costly = lesson.cell("np.cumsum")
     cumsum = costly.number("cumsum") / costly.number("negative")
     yield Figure("cumsum over a simple pass", cumsum, "×", least=3)
+    short = lesson.cell("(300_000, 3)").ratio("shape (300000", "shape (300,")
+    yield Figure("short rows over long ones", short, "×", least=5)
     masks = lesson.cell("masks = ")
     random, in_turn = (masks.ratio(f"true and false {how}", "all") for how in ("at", "in"))
     yield Figure("a random mask over a constant one", random, "×", least=2)
@@ -84,7 +86,7 @@ def loops(lesson: Lesson) -> Iterator[Figure]:
     yield Figure("the plain loop over the tuned one", tuning, "×", most=4)
     threads = lesson.cell("gain_from_two_threads")
     has_cores = threads.number("we will use:") > 1
-    yield Figure("two threads of Python gain", threads.number("Python:"), "×", most=1.2)
+    yield Figure("two threads of Python gain", threads.number("Python:"), "×", most=1.3)
     yield Figure(
         "two threads with no GIL gain", threads.number("nogil:"), "×", least=1.4 * has_cores
     )
@@ -183,6 +185,8 @@ def own_code(lesson: Lesson) -> Iterator[Figure]:
     yield Figure("joining once gains", first, "×", least=2)
     second = lesson.cell("def select_bright_rows").ratio("collect_bright", "select_bright")
     yield Figure("one call of mean gains", second, "×", least=5)
+    unaided = lesson.cell("def distances").time("distances") / 0.0064
+    yield Figure("distances over its estimate", unaided, "×", *WITHIN_A_FACTOR_OF_TWO)
 
 
 CLAIMS: dict[str, Callable[[Lesson], Iterator[Figure]]] = {

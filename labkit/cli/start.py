@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..shipped import EDITION_MARK, MANUAL, NOTEBOOKS
-from ..views.units import printable
+from ..views.units import printable, several
 from . import editions
 
 
@@ -39,9 +39,13 @@ def main(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
     except OSError as error:
         parser.error(printable(f"Cannot copy the course to {folder}: {error}"))
     kept = f", and left {len(files) - copied} that were already there" * (copied < len(files))
-    print(printable(f"Copied {copied} files to {course}{kept}."), flush=True)
+    print(printable(f"Copied {several(copied, 'file')} to {course}{kept}."), flush=True)
     if course != folder:
-        print(printable(f"{folder} has an older edition of the course, which is left as it is."))
+        print(
+            printable(
+                f"The folder {folder} has an older edition of the course, which is left as it is."
+            )
+        )
         print(printable(f"The new edition is in {course}."))
         print("Your old notebooks still run, and solved exercises count in both.", flush=True)
     if options.copy_only:

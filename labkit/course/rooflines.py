@@ -1,6 +1,5 @@
 """A roofline for a notebook, of a lab's versions or of jobs that the learner has timed."""
 
-import math
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,11 +10,13 @@ from threadpoolctl import threadpool_limits
 from .. import devices
 from ..measure import heap, limits, memory
 from ..measure.session import session
+from ..results import Result
 from ..views import html
 from ..views.roofline import Job, Roof, jobs_of, roof_of
 from ..widgets import Lab
 from ..widgets.result import LabResult
 
+SMALLEST, LARGEST = 1e-12, 1e24
 FIGURES = ("operations", "bytes", "seconds")
 # Finding the bandwidth takes this much memory. Few processors have a cache that could hold it.
 MOST_BYTES_COPIED = 256_000_000
@@ -35,7 +36,7 @@ class Roofline:
 
 
 def roofline(
-    jobs: Lab | LabResult | Mapping[str, Mapping[str, float]],
+    jobs: Lab | Result | Mapping[str, Mapping[str, float]],
     *,
     bytes_moved: Mapping[str, float] | None = None,
 ) -> Roofline:
@@ -45,7 +46,7 @@ def roofline(
     `{"add": {"operations": 1e6, "bytes": 12e6, "seconds": 0.001}}`. A lab's versions are placed at
     the least bytes that any version must move, unless `bytes_moved` gives your own count by name.
     """
-    if isinstance(jobs, Lab | LabResult):
+    if isinstance(jobs, Lab | Result):
         return _of_lab(jobs.result if isinstance(jobs, Lab) else jobs, bytes_moved or {})
     if not isinstance(jobs, Mapping) or not jobs:
         raise TypeError(
@@ -58,10 +59,10 @@ def roofline(
     return Roofline(_measured_roof(max(job.bytes for job in placed)), placed)
 
 
-def _of_lab(result: LabResult, bytes_moved: Mapping[str, float]) -> Roofline:
-    if result.limit is None:
+def _of_lab(result: Result, bytes_moved: Mapping[str, float]) -> Roofline:
+    if not isinstance(result, LabResult) or result.limit is None:
         raise ValueError(
-            "labkit does not know how many operations and bytes this lab's job takes. Count them "
+            "labkit does not know how many operations and bytes this job takes. Count them "
             'and give a dict: {"name": {"operations": ..., "bytes": ..., "seconds": ...}}.'
         )
     if not isinstance(bytes_moved, Mapping):
@@ -77,16 +78,16 @@ def _of_lab(result: LabResult, bytes_moved: Mapping[str, float]) -> Roofline:
 
 
 def _job(name: str, figures: Any) -> Job:
-    if not isinstance(figures, Mapping) or set(figures) != set(FIGURES):
-        raise ValueError(f"The job {name!r} must be a dict with just these: {', '.join(FIGURES)}.")
+    if not isinstance(figures, Mapping) or not set(FIGURES) <= set(figures):
+        raise ValueError(f"The job {name!r} must be a dict that has these: {', '.join(FIGURES)}.")
     for key in FIGURES:
         _check_positive(figures[key], f"The {key} of {name!r}")
     return Job(name, *(float(figures[key]) for key in FIGURES))
 
 
 def _check_positive(value: Any, what: str) -> None:
-    if not isinstance(value, numbers.Real) or not 0 < float(value) < math.inf:
-        raise ValueError(f"{what} must be a finite number above 0, not {value!r}.")
+    if not isinstance(value, numbers.Real) or not SMALLEST <= float(value) <= LARGEST:
+        raise ValueError(f"{what} must be a number from {SMALLEST} to {LARGEST}, not {value!r}.")
 
 
 def _measured_roof(largest_job: float) -> Roof:

@@ -33,6 +33,9 @@ LINE = 50e-9
 NUMPY_CALL = 0.5e-6
 CPU_BANDWIDTH = 15e9
 CPU_FLOAT32 = 80e9
+# In a compiled loop that takes one number at a time: a comparison, and a call such as exp.
+SCALAR_STEP = 0.7e-9
+SCALAR_MATH = 15e-9
 
 
 def model_named(name: str) -> Model:

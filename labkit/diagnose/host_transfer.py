@@ -111,6 +111,8 @@ def _only_shrunk(run: Run, step: Step) -> list[Step]:
         return users if all(u.name == "index" for u in users) and 4 * read <= step.elements else []
     users = run.downstream([step], lambda s: kinds.is_arithmetic(s) or kinds.is_copy(s))
     ends = [user for user in users if not (kinds.is_arithmetic(user) or kinds.is_copy(user))]
+    if any(end.name.startswith(("numba.", "labkit.")) for end in ends):
+        return []  # a compiled loop may write a large result into one of its arguments
     is_small = all(
         "." not in end.name and end.result.dtype is not None and 4 * end.result.size <= step.size
         for end in ends

@@ -12,6 +12,7 @@ from .units import percent, printable, rounded, size
 
 BILLION = 1e9
 LONGEST_NAME = 22
+FAR_ABOVE = 10  # more than a cache or a few more cores can explain
 
 
 class Job(NamedTuple):
@@ -58,10 +59,12 @@ class Roof:
     def _place(self, job: Job) -> str:
         limit = "memory" if job.intensity < self.corner else "arithmetic"
         share = percent(job.speed / self.height(job.intensity))
-        return (
-            f"{printable(job.name)}: {_short(job.intensity)} operations for each byte, "
-            f"at {share} of the {limit} limit."
+        place = (
+            f"{_short(job.intensity)} operations for each byte, at {share} of the {limit} limit."
         )
+        if job.speed > FAR_ABOVE * self.height(job.intensity):
+            place += " That is far above the roof, so check its figures and their units."
+        return f"{printable(job.name)}: {place}"
 
 
 def roof_of(limit: Limit) -> Roof:
@@ -85,12 +88,17 @@ def svg(roof: Roof, jobs: list[Job]) -> Markup:
         _draw_roof(axes, roof, left, right)
         points = [_draw_job(axes, roof, job, number) for number, job in enumerate(jobs)]
         if points:
-            add_legend(figure, points, [printable(job.name)[:LONGEST_NAME] for job in jobs])
+            add_legend(figure, points, [_legend_name(job.name) for job in jobs])
         axes.set_xlabel("operations for each byte moved")
         axes.set_ylabel(f"billion operations a second, {roof.timing}")
         _label_in_plain_numbers(axes)
         axes.grid()
         return inline_svg(figure)
+
+
+def _legend_name(name: str) -> str:
+    text = printable(name)
+    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
 
 
 def _draw_roof(axes: Any, roof: Roof, left: float, right: float) -> None:
@@ -109,7 +117,9 @@ def _draw_job(axes: Any, roof: Roof, job: Job, number: int) -> Any:
     colour, marker = COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
     gap = [job.speed / BILLION, roof.height(job.intensity) / BILLION]
     axes.plot([job.intensity] * 2, gap, color=INK, linewidth=0.6, linestyle=":")
-    (point,) = axes.plot(job.intensity, gap[0], color=colour, marker=marker, linestyle="", zorder=3)
+    # Hollow, so that two versions with the same time do not hide each other.
+    look = {"color": colour, "marker": marker, "fillstyle": "none", "markeredgewidth": 1.5}
+    (point,) = axes.plot(job.intensity, gap[0], linestyle="", markersize=7, zorder=3, **look)
     return point
 
 
@@ -117,9 +127,10 @@ def _label_in_plain_numbers(axes: Any) -> None:
     import matplotlib.ticker
 
     for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(matplotlib.ticker.LogLocator(numticks=7))
         axis.set_major_formatter(matplotlib.ticker.FuncFormatter(lambda value, _: _short(value)))
         axis.set_minor_locator(matplotlib.ticker.NullLocator())
 
 
 def _short(value: float) -> str:
-    return f"{float(f'{value:.2g}'):,.12g}"
+    return f"{float(f'{value:.2g}'):,.7g}"

@@ -73,8 +73,9 @@ class Controls:
         if self._chosen().needs_gpu and self.device.value == "cpu":
             self.device.index += 1
         before, chosen = self._experiments[change.old], self._chosen()
-        is_alike = before.shown == chosen.shown and set(self._ticked()) <= set(chosen.versions)
-        self._offer(chosen, self._ticked() if is_alike else chosen.shown, self._next_size())
+        kept = tuple(name for name in self._ticked() if name in chosen.versions)
+        is_alike = before.shown == chosen.shown and len(kept) >= min(2, len(self._ticked()))
+        self._offer(chosen, kept if is_alike else chosen.shown, self._next_size())
 
     def _move(self, _change: object) -> None:
         self._offer(self._chosen(), self._ticked(), self._next_size(keeps_any=True))

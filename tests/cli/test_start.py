@@ -45,7 +45,7 @@ def test_start_copies_the_course_without_results_and_never_overwrites(tmp_path, 
     capsys.readouterr()
     assert main(["start", str(folder), "--copy-only"]) == 0
     assert (first.read_text(), second.exists()) == ("my work", True)
-    assert capsys.readouterr().out.startswith("Copied 1 files")
+    assert capsys.readouterr().out.startswith("Copied 1 file ")
 
 
 def test_an_older_edition_is_left_alone_and_the_new_one_goes_inside_it(old_course, capsys):

@@ -63,7 +63,7 @@ def passes_over(report, least_bytes):
 
 def test_start(defined_in):
     says("01", "`x < 0` allocates an array of a million booleans, one byte each")
-    counts = labkit.profile(defined_in("01", "only_where_needed"), args=(normal(10**6),)).counts
+    counts = labkit.profile(defined_in("01", "where_needed"), args=(normal(10**6),)).counts
     assert (counts.allocations, counts.allocated_bytes) == (1, 10**6)
 
 
@@ -160,6 +160,13 @@ def test_a_plain_loop_is_shown_before_the_tuned_one_and_leaves_a_gpu(lab):
     }
 
 
+@pytest.mark.parametrize("lab", ["relu", "table", "recurrent"])
+def test_a_plain_loop_on_sim_is_neither_fast_nor_told_to_send_less(lab):
+    loop, optimized = (profile_of(lab, name, device="sim") for name in ("plain loop", "optimized"))
+    assert loop.seconds > optimized.seconds  # both are modelled, so no clock is involved
+    assert not any("small result" in finding.evidence for finding in loop.findings)
+
+
 def test_batch_norm_s_allocations():
     says("04", "It allocates seven arrays: the five large ones", "in place allocates nothing")
     caption_says("batchnorm", "five passes, each into a new array", "no temporary arrays")
@@ -250,6 +257,8 @@ def test_the_table_on_a_gpu():
     assert [counts.syncs for counts in (no_pool, naive, reused, optimized)] == [17, 17, 17, 0]
     assert (round(optimized.launches, -1), compiled.launches) == (30, 2)
     assert optimized.launches < naive.launches
+    says("06", "most of those arrays are made inside the 17 uses of a mask")
+    assert reused.pool_hits > no_pool.pool_misses / 2
 
 
 def test_the_lstm_s_operations():
@@ -260,7 +269,7 @@ def test_the_lstm_s_operations():
 
 
 def test_the_lstm_s_calls_in_each_step():
-    says("07", "Each step also makes 23 array operations", "Three operations replace thirteen")
+    says("07", "Each step also makes 23 NumPy calls", "Three calls replace thirteen")
     caption_says("recurrent", "one matrix product a step in place of two", "fewer calls a step")
 
     def each_step(version, counted):
@@ -277,7 +286,7 @@ def test_the_lstm_s_calls_in_each_step():
 
     assert each_step("right dtype alone", is_launch) == 23 + 1  # and a copy into the output
     assert [each_step(v, is_product) for v in ("right dtype alone", "one product")] == [2, 1]
-    says("07", "so the number of operations stays the same")
+    says("07", "so the number of launches on a GPU stays the same")
     assert each_step("one product", is_launch) == each_step("right dtype alone", is_launch)
     assert each_step("gates contiguous", is_launch) - each_step("one tanh", is_launch) == 13 - 3
     assert each_step("optimized", is_launch) < each_step("one tanh", is_launch)
@@ -307,12 +316,15 @@ def test_the_capstone_s_sizes():
     assert labkit.profile(forward, args=(table,), device="sim").counts.syncs == 6
 
 
-def test_your_own_code(defined_in):
+def test_your_own_code(defined_in, no_clock):
     says("09", "800 calls of `mean` and about 400 of `vstack`", "770 MB", "It makes 50 syncs")
     args = np.random.default_rng(0).random((800, 600)), 0.5
     report = labkit.profile(defined_in("09", "keep_bright_rows"), args=args)
     assert line_with(report, "mean").hits == 800
     assert round(line_with(report, "vstack").hits, -1) == 400
     assert 2 * report.counts.allocated_bytes == pytest.approx(770e6, rel=0.02)
+    says("09", "There is no finding, because labkit does not know this cause")
+    distances = defined_in("09", "distances")
+    assert labkit.profile(distances, args=(normal(400_000, 3),)).findings == ()
     total = defined_in("09", "total_of_bright_rows")
     assert labkit.profile(total, args=args, device="sim").counts.syncs == 50

@@ -32,6 +32,18 @@ def test_a_lab_s_versions_stand_at_the_least_bytes_unless_the_learner_counts_the
     assert "Roofline" in on_sim.result.to_html()
 
 
+def test_a_mistake_in_the_units_is_pointed_out_and_other_keys_are_ignored():
+    assert "check its figures" in repr(labkit.roofline({"add": {**ADD, "seconds": 1e-12}}))
+    assert "check its figures" not in repr(
+        labkit.roofline({"add": {**ADD, "seconds": 9, "calls": 1}})
+    )
+
+
+def test_a_comparison_of_your_own_says_what_is_missing():
+    with pytest.raises(ValueError, match="how many operations and bytes"):
+        labkit.roofline(labkit.compare(np.sum, np.nansum, args=(np.ones(3),)))
+
+
 def test_a_wrong_version_has_no_place():
     lab = labkit.lab("table", size="small", versions=["naive", "shared ties"])
     assert [job.name for job in labkit.roofline(lab)._jobs] == ["naive"]
@@ -48,9 +60,9 @@ def test_a_name_stays_text():
         ({}, "at least one job"),
         ([ADD], "Give a lab"),
         (ADD, "'operations' must be a dict"),
-        ({"add": {"operations": 1, "bytes": 1}}, "just these: operations, bytes, seconds"),
-        ({"add": {**ADD, "seconds": 0}}, "seconds of 'add' must be a finite number above 0"),
-        ({"add": {**ADD, "bytes": np.nan}}, "bytes of 'add' must be a finite"),
+        ({"add": {"operations": 1, "bytes": 1}}, "has these: operations, bytes, seconds"),
+        ({"add": {**ADD, "seconds": 0}}, "seconds of 'add' must be a number from"),
+        ({"add": {**ADD, "bytes": np.nan}}, "bytes of 'add' must be a number"),
         (labkit.Lab(np.sum, np.nansum, make_args=np.ones, sizes=[3]), "Count them"),
     ],
 )
@@ -62,5 +74,5 @@ def test_bad_jobs(jobs, message):
 def test_bad_counts_of_bytes(on_sim):
     with pytest.raises(ValueError, match=r"no version 'best'\. It has: naive, optimized"):
         labkit.roofline(on_sim, bytes_moved={"best": 1})
-    with pytest.raises(ValueError, match="above 0, not -1"):
+    with pytest.raises(ValueError, match="not -1"):
         labkit.roofline(on_sim, bytes_moved={"naive": -1})

@@ -150,3 +150,10 @@ def test_a_failed_run_keeps_the_last_result_and_the_lab_s_settings(panel_for):
     assert panel.lab.result is before
     assert "Cannot cast" in panel.output.text
     assert repr(before) in panel.output.text
+
+
+def test_another_experiment_keeps_the_ticks_of_the_versions_that_it_has(panel_for):
+    lab = labkit.lab("recurrent", size="incident", versions=["naive", "one tanh", "optimized"])
+    controls = panel_for(lab).controls
+    controls.experiment.value = "GRU"
+    assert controls.settings().versions == ("naive", "optimized")

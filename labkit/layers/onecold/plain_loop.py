@@ -36,7 +36,7 @@ def onecold(scores: Array, labels: Any = None, axis: int = -1) -> Array:
     if rows.dtype == "float16":  # which Numba cannot compute with
         rows = rows.astype("float32")
     found = np.empty(len(rows), "int64")
-    run_loop(best_classes, rows, found)
+    run_loop(best_classes, rows, found, steps=rows.size)
     best = on_device_of(scores, found.reshape(samples))
     if labels is None:
         return best[()]

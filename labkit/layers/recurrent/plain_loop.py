@@ -62,7 +62,8 @@ def lstm(
                 ys[t, s, j] = h[s, j]
 
 
-LOOP_BY_NUMBER_OF_GATES = {1: rnn, 3: gru, 4: lstm}
+# By a cell's number of gates: its loop, and the calls of exp and tanh for each output.
+LOOPS = {1: (rnn, 1), 3: (gru, 3), 4: (lstm, 5)}
 
 
 class Recur(naive.Recur):
@@ -88,6 +89,6 @@ class Recur(naive.Recur):
         weights = cell.weights.like(inputs)
         ys = np.empty((steps, batch, cell.hidden), xs.dtype)
         flops = 2 * ys.size * cell.gates * (cell.features + cell.hidden)
-        loop = LOOP_BY_NUMBER_OF_GATES[cell.gates]
-        run_loop(loop, inputs, *weights, *state, ys, flops=flops)
+        loop, math_calls = LOOPS[cell.gates]
+        run_loop(loop, inputs, *weights, *state, ys, flops=flops, math_calls=math_calls * ys.size)
         return on_device_of(xs, ys.reshape(*xs.shape[:-1], cell.hidden))
