@@ -29,7 +29,7 @@ def machine(lesson: Lesson) -> Iterator[Figure]:
     strided = lesson.cell("64 bytes apart").ratio("64 bytes apart", "side by side")
     yield Figure("a strided sum over a contiguous one", strided, "×", least=3)
     copies = lesson.cell("def bandwidth")
-    cached = copies.number("8.0 MB:") / copies.number("128.0 MB:")
+    cached = copies.number(" 4.0 MB:") / copies.number("128.0 MB:")
     yield Figure("the caches' bandwidth over main memory's", cached, "×", least=1)
     gaps = lesson.cell("every second one").ratio("every second one", "side by side")
     yield Figure("one at a time over vector instructions", gaps, "×", least=2)

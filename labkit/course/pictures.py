@@ -24,7 +24,8 @@ def machine() -> Picture:
             ],
         },
         "A diagram, not to scale. Python makes calls, and each call runs a loop on the core, which "
-        "does the arithmetic. The numbers come from main memory, by way of three caches. Each "
+        "does the arithmetic. The numbers come from main memory, by way of three caches, "
+        "called L1, L2 and L3. Each "
         "cache is smaller and faster than the store on its right.",
     )
 
@@ -60,7 +61,7 @@ def gpu() -> Picture:
 def onecold() -> Picture:
     one_element = [
         Box("find", COSTLY, 2),
-        Box("wrap", COSTLY, 2),
+        Box("object", COSTLY, 2),
         Box(">", USEFUL),
         Box("free", COSTLY, 2),
     ]
@@ -69,7 +70,7 @@ def onecold() -> Picture:
             "a Python loop": one_element * 4,
             "one argmax": [Box("call", COSTLY, 4), *[Box(">", USEFUL)] * 24],
         },
-        "A diagram, not to scale. For each element, the loop finds it, wraps it in an object and "
+        "A diagram, not to scale. For each element, the loop finds it, makes an object for it and "
         "frees that again. argmax pays for one call, and then only compares.",
     )
 
@@ -153,7 +154,7 @@ def recurrent() -> Picture:
 
     return Picture(
         {"default zeros": steps("float64"), "zeros like x": steps("float32")},
-        "x is float32 throughout. A result takes the wider of its operands' dtypes, so one "
+        "x is float32 throughout. A result takes the wider of its inputs' dtypes, so one "
         "float64 state makes every later state float64.",
     )
 

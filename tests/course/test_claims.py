@@ -323,7 +323,7 @@ def test_your_own_code(defined_in, no_clock):
     assert line_with(report, "mean").hits == 800
     assert round(line_with(report, "vstack").hits, -1) == 400
     assert 2 * report.counts.allocated_bytes == pytest.approx(770e6, rel=0.02)
-    says("09", "There is no finding, because labkit does not know this cause")
+    says("09", "There is no finding, because the profiler has no rule for this cause")
     distances = defined_in("09", "distances")
     assert labkit.profile(distances, args=(normal(400_000, 3),)).findings == ()
     total = defined_in("09", "total_of_bright_rows")
