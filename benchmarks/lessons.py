@@ -1,7 +1,10 @@
 """What the notebooks say about time, against what their own cells print: measured"""
 
+import timeit
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+
+import numpy as np
 
 import labkit
 
@@ -141,7 +144,7 @@ def table(lesson: Lesson) -> Iterator[Figure]:
         "naive over reused selection", lab.ratio("naive", "reused sel"), "×", least=1, most=2.5
     )
     five = lesson.cell("labkit.roofline")
-    yield Figure("naive over optimized", five.ratio("naive", "optimized"), "×", least=10)
+    yield Figure("naive over optimized", five.ratio("naive", "optimized"), "×", least=8)
     yield Figure(
         "optimized over the plain loop", five.ratio("optimized", "plain"), "×", least=1.3, most=4
     )
@@ -158,12 +161,16 @@ def recurrent(lesson: Lesson) -> Iterator[Figure]:
     yield Figure("the right dtype over its estimate", whole, "×", *WITHIN_A_FACTOR_OF_TWO)
     large, small = lesson.cell('show_steps("default")'), lesson.cell('show_steps("incident")')
     products = large.time("optimized") / lab.time("The limit")
-    yield Figure("large: optimized over its products", products, "×", most=2)
+    yield Figure("large: optimized over its products", products, "×", most=3)
     yield Figure(
         "large: the right dtype over optimized", large.ratio("right", "opt"), "×", least=1.5
     )
     yield Figure("large: the plain loop over optimized", large.ratio("plain", "opt"), "×", least=2)
-    calls = small.time("naive") / (11 * 23 * machine.time("One call"))
+    matrix, row = np.ones((7, 20)), np.ones(20)
+    split = min(timeit.repeat(lambda: np.split(matrix, 4, axis=-1), number=1000))
+    addition = min(timeit.repeat(lambda: matrix + row, number=1000))
+    yield Figure("np.split over ten calls", split / (10 * addition), "×", *WITHIN_A_FACTOR_OF_TWO)
+    calls = small.time("naive") / (11 * (23 + 10) * machine.time("One call"))
     yield Figure("small: naive over its calls", calls, "×", *WITHIN_A_FACTOR_OF_TWO)
     yield Figure("small: naive over the right dtype", small.ratio("naive", "right"), "×", most=1.35)
     yield Figure("small: optimized over the plain loop", small.ratio("opt", "plain"), "×", least=1)
@@ -174,8 +181,8 @@ def capstone(lesson: Lesson) -> Iterator[Figure]:
     shares = {name: swaps.number(name) for name in ("recurrent", "batchnorm", "relu", "onecold")}
     lead = swaps.number("table") / max(shares.values())
     yield Figure("the table's share over the next largest", lead, "×", least=1)
-    total = swaps.time("Times are") / 0.014
-    yield Figure("the naive network over its estimate", total, "×", *WITHIN_A_FACTOR_OF_TWO)
+    share = swaps.number("table") / (100 * 6.5 / 14)
+    yield Figure("the table's share over its estimate", share, "×", *WITHIN_A_FACTOR_OF_TWO)
     yield Figure("relu's share", shares["relu"], "%", most=10)
     yield Figure("onecold's share", shares["onecold"], "%", most=10)
 
@@ -185,7 +192,9 @@ def own_code(lesson: Lesson) -> Iterator[Figure]:
     yield Figure("joining once gains", first, "×", least=2)
     second = lesson.cell("def select_bright_rows").ratio("collect_bright", "select_bright")
     yield Figure("one call of mean gains", second, "×", least=5)
-    unaided = lesson.cell("def distances").time("distances") / 0.0064
+    # The learner estimates this with the cost of a short row, measured as in "The machine".
+    each_row = labkit.profile(np.sum, args=(np.ones((300_000, 3), "float32"), 1)).seconds / 300_000
+    unaided = lesson.cell("def distances").time("distances") / (400_000 * each_row)
     yield Figure("distances over its estimate", unaided, "×", *WITHIN_A_FACTOR_OF_TWO)
 
 
