@@ -61,14 +61,14 @@ def gpu() -> Picture:
 def onecold() -> Picture:
     one_element = [
         Box("find", COSTLY, 2),
-        Box("object", COSTLY, 2),
+        Box("object", COSTLY, 3),
         Box(">", USEFUL),
         Box("free", COSTLY, 2),
     ]
     return Picture(
         {
             "a Python loop": one_element * 4,
-            "one argmax": [Box("call", COSTLY, 4), *[Box(">", USEFUL)] * 24],
+            "one argmax": [Box("call", COSTLY, 4), *[Box(">", USEFUL)] * 28],
         },
         "A diagram, not to scale. For each element, the loop finds it, makes an object for it and "
         "frees that again. argmax pays for one call, and then only compares.",

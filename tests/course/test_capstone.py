@@ -42,8 +42,8 @@ def labels_in(picture):
     return [html.unescape(text) for text in re.findall(r">([^<>]*)</text>", picture._repr_html_())]
 
 
-@pytest.mark.parametrize("name", LABS)
-def test_every_lab_has_a_picture_in_which_no_box_has_lost_its_text(name):
+@pytest.mark.parametrize("name", [*LABS, "machine", "gpu"])
+def test_no_box_in_a_picture_has_lost_its_text(name):
     picture = labkit.picture(name)
     boxes = [box.text for row in picture.rows.values() for box in row if box.text]
     assert Counter(labels_in(picture)) >= Counter([*picture.rows, *boxes])

@@ -204,7 +204,7 @@ def test_relu_s_two_forms_move_and_allocate_alike(version):
 
 
 def test_relu_s_other_counts(no_clock):
-    says("05", "labkit has no finding for it", "8 MB go to the host and 5 MB come back")
+    says("05", "labkit has no finding for the switch", "8 MB go to the host and 5 MB come back")
     caption_says("relu", "in reused buffers", "the input crosses the bus and the mask crosses back")
     caption_says("relu", "one tuned loop each way")
     assert profile_of("relu", "naive").findings == ()

@@ -153,7 +153,7 @@ def test_a_lab_is_its_controls_and_an_ordinary_output(python):
     controls, result = cell.outputs
     assert (WIDGET in controls, WIDGET in result, cell.printed) == (True, False, "")
     assert "Run the cell again" in controls["text/plain"]
-    assert result["text/html"].count("<svg") == 1
+    assert result["text/html"].count("<svg") == 2  # the roofline, and time by size
     assert "interleaved rounds" in result["text/plain"]
 
 
