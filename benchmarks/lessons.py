@@ -55,6 +55,13 @@ def measuring(lesson: Lesson) -> Iterator[Figure]:
     yield Figure("the first call over a warm one", first / warm, "×", least=100)
     heap = lesson.cell("script = ").ratio("in a fresh", "after a large")
     yield Figure("a fresh heap over a warm one", heap, "×", least=2)
+    # The lesson states that a warm heap does not help an array this large, but no cell times it.
+    large, kept = np.ones((2, 16_000_000), "float32")
+    fresh = min(timeit.repeat(lambda: np.add(large, 1), number=1, repeat=9))
+    reused = min(timeit.repeat(lambda: np.add(large, 1, out=kept), number=1, repeat=9))
+    yield Figure(
+        "a pass into 64 MB of new memory over one with out=", fresh / reused, "×", least=1.2
+    )
 
 
 def onecold(lesson: Lesson) -> Iterator[Figure]:

@@ -84,6 +84,32 @@ def test_a_slice_copies_nothing_and_each_operator_is_a_pass(sim):
     assert labkit.profile(lambda a: 2 * a + 1, args=(sim.asarray(a),)).counts.launches == 2
 
 
+def test_the_weights_of_array_work():
+    says(
+        "01b", "a float32 element counts as 1, and on a float64 as 2", "counts a sixteenth of that"
+    )
+
+    def work(function, shape, dtype):
+        exercise = labkit.Exercise(
+            reference=function,
+            make_args=lambda rng: rng.random(shape, dtype),
+            budget={"array_work": 0},
+        )
+        return exercise.attempt(function).counts["array_work"]
+
+    def add(x):
+        return x + x
+
+    def product(x):
+        return x @ x
+
+    # The difference between two sizes leaves out the fixed price of each operation.
+    for dtype, weight in [("float32", 1), ("float64", 2)]:
+        assert work(add, 20_000, dtype) - work(add, 10_000, dtype) == weight * 10_000
+        extra = work(product, (64, 64), dtype) - work(product, (32, 32), dtype)
+        assert extra == weight * (64**3 - 32**3) / 16
+
+
 def test_the_figures_for_a_t4():
     says("01b", "about 240 GB/s and does 8,100 billion", "only about 10 GB/s")
     model = labkit.device("sim").model
@@ -247,7 +273,7 @@ def test_reused_mask_does_reuse_its_masks():
 
 def test_the_table_on_a_gpu():
     says("06", "The pool removes every request to the driver", "still has 17 syncs")
-    says("06", "leaves all 17", "Only the optimized version has none", "about 30 passes")
+    says("06", "leaves all 17", "Only the optimized version has none")
     caption_says("table", "saves every request to the driver", "never waits", "four inputs at once")
     no_pool, naive, reused, optimized, compiled = (
         profile_of("table", version, experiment="memory pool").counts
@@ -255,7 +281,8 @@ def test_the_table_on_a_gpu():
     )
     assert (no_pool.pool_misses > 0, naive.pool_misses) == (True, 0)
     assert [counts.syncs for counts in (no_pool, naive, reused, optimized)] == [17, 17, 17, 0]
-    assert (round(optimized.launches, -1), compiled.launches) == (30, 2)
+    says("06", "3 × 6 + 2 + 4 × 2 = 28 passes")
+    assert (optimized.launches, compiled.launches) == (28, 2)
     assert optimized.launches < naive.launches
     says("06", "most of those arrays are made inside the 17 uses of a mask")
     assert reused.pool_hits > no_pool.pool_misses / 2
