@@ -1,9 +1,13 @@
 """Here, and not in tests/, so that it applies to the notebooks and the manual too."""
 
+import os
+
 import pytest
 
 
 def pytest_configure(config):
+    # In the environment, so that it also holds in the kernels and scripts that the tests start.
+    os.environ["LABKIT_RAISE_OWN_ERRORS"] = "1"
     if getattr(config.option, "nbval_lax", False):
         home = config.rootpath / ".pytest_cache" / "ipython"
         (startup := home / "profile_default" / "startup").mkdir(parents=True, exist_ok=True)

@@ -5,8 +5,8 @@ from importlib import import_module
 
 import labkit
 from labkit.course import LABS
-from labkit.measure import limits
-from labkit.measure.session import session
+from labkit.measure.running.session import session
+from labkit.measure.timing import limits
 
 from .figure import Figure
 

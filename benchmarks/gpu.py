@@ -5,8 +5,8 @@ from typing import Any
 
 import labkit
 from labkit.devices import gpu
-from labkit.measure import limits
-from labkit.measure.session import session
+from labkit.measure.running.session import session
+from labkit.measure.timing import limits
 from labkit.views.units import duration
 
 from .figure import Figure

@@ -13,16 +13,16 @@ from . import devices
 from .budgets import Budget
 from .devices import models
 from .diagnose import findings, unseen
-from .measure import memory
-from .measure.calls import Arguments, Call, name_of
-from .measure.closeness import Tolerance, epsilon
-from .measure.counting import Counter
-from .measure.crossover import crossovers
+from .measure.agreement.closeness import Tolerance, epsilon
+from .measure.counting.block import Counter
 from .measure.data import Point, Race
-from .measure.nested import arrays_in
-from .measure.profiling import observed_once, profile_warm
-from .measure.racing import race
-from .measure.session import session
+from .measure.profile import observed_once, profile_warm
+from .measure.race import race
+from .measure.running import memory
+from .measure.running.call import Arguments, Call, name_of
+from .measure.running.nested import arrays_in
+from .measure.running.session import session
+from .measure.timing.crossover import crossovers
 from .results import Comparison, Report, Sweep
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 import numbers
 from collections.abc import Callable, Iterable, Mapping
 
-from .measure import cells
-from .measure.counting import Counter
+from .measure.counting.block import Counter
 from .measure.data import COUNTS, Line
+from .source import cells
 from .views.units import printable
 
 MOST_LINES_NAMED = 3

@@ -22,10 +22,10 @@ from IPython.core.magic import (
 )
 
 from . import api, devices
-from .measure import cells
-from .measure.scope import Scope, is_machinery
 from .programs import program
 from .results import Comparison, Report
+from .source import cells
+from .source.scope import Scope, is_machinery
 
 USAGE = (
     "Write `%labkit f(x)`, `%labkit slow(x) vs fast(x)` or `%labkit device sim`, "

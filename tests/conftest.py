@@ -7,7 +7,9 @@ import pytest
 
 import labkit
 from labkit.diagnose import CAUSES, findings
-from labkit.measure import profiling, racing, rounds
+from labkit.measure import profile as profiling
+from labkit.measure import race as racing
+from labkit.measure.timing import rounds
 
 if importlib.util.find_spec("hypothesis"):  # a GPU machine may have nothing but pytest
     from hypothesis import HealthCheck, settings

@@ -10,9 +10,12 @@ import labkit
 ROOT = Path(labkit.__file__).parent
 ORDER = [
     "shipped",
+    "classes",
+    "own_errors",
     "devices",
     "fusion",
     "layers",
+    "source",
     "measure",
     "diagnose",
     "views",

@@ -122,7 +122,7 @@ def _status(ending: Any = None) -> int:
 
 
 def _complain(error: BaseException) -> None:
-    from ..measure.scope import is_machinery
+    from ..source.scope import is_machinery
 
     frames = error.__traceback__
     while frames and is_machinery(frames.tb_frame.f_code.co_filename):

@@ -8,8 +8,9 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from .. import devices
-from ..measure import heap, limits, memory
-from ..measure.session import session
+from ..measure.running import memory
+from ..measure.running.session import session
+from ..measure.timing import heap, limits
 from ..results import Result
 from ..views import html
 from ..views.roofline import Job, Roof, jobs_of, roof_of

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
+from .clock import NO_FLOPS, Flops
 from .models import Model
 
 # A block this small holds a scalar, and is never counted as an allocation.
@@ -31,7 +32,13 @@ class Source(NamedTuple):
 
 class Listener(Protocol):
     def event(
-        self, device: str, kind: int, name: str, size: int, flops: float = 0, guess: bool = False
+        self,
+        device: str,
+        kind: int,
+        name: str,
+        size: int,
+        flops: Flops = NO_FLOPS,
+        guess: bool = False,
     ) -> None:
         """One of the things in clock.py happened. A guess is one that CuPy may count otherwise."""
 

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..classes import bases_of, module_of_class, name_of_class
 from . import gpu
 
 # NumPy's and CuPy's arrays share an interface but no base class.
@@ -18,15 +19,20 @@ def array_module(x: object) -> Any:
     True
     """
     kind: type = type(x)
-    return np if kind is np.ndarray else _module_of(kind)
+    if kind is np.ndarray:
+        return np
+    # A cache hashes and compares the class, which would run the code of a user's metaclass.
+    return _remembered_module_of(kind) if type(kind) is type else _module_of(kind)
 
 
-@functools.lru_cache(maxsize=256)
 def _module_of(kind: type) -> Any:
-    homes = {base.__module__ for base in kind.__mro__ if base.__name__ == "ndarray"}
+    homes = {module_of_class(base) for base in bases_of(kind) if name_of_class(base) == "ndarray"}
     if f"{__package__}.sim.array" in homes:
         return simulated()
     return gpu.imported() if "cupy" in homes else np
+
+
+_remembered_module_of = functools.lru_cache(maxsize=256)(_module_of)
 
 
 @functools.cache

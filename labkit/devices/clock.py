@@ -1,6 +1,7 @@
 """The cost model: a host clock and a device clock, which meet whenever the host has to wait."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from . import models
 from .models import Model
@@ -9,6 +10,22 @@ from .models import Model
 HOST, WAIT, BUS, DEVICE, UPLOAD, DOWNLOAD, MALLOC, FREE = range(8)
 
 Span = Callable[[int, float, float], None]
+
+
+class Flops(NamedTuple):
+    """The arithmetic in a matrix product. The model prices all other work by its bytes."""
+
+    number: float = 0
+    in_float64: bool = False
+
+
+NO_FLOPS = Flops()
+
+
+def host_seconds(size: float, flops: Flops = NO_FLOPS) -> float:
+    """The modelled time of one NumPy call that moves `size` bytes."""
+    rate = models.CPU_FLOAT32 / 2 if flops.in_float64 else models.CPU_FLOAT32
+    return models.NUMPY_CALL + max(size / models.CPU_BANDWIDTH, flops.number / rate)
 
 
 class Clock:
@@ -20,14 +37,11 @@ class Clock:
         self.device = 0.0  # when everything queued so far will be done
         self._span = span
 
-    def advance(self, kind: int, size: int, flops: float) -> float:
-        """Let one thing happen, and return its own cost, leaving out any wait for others.
-
-        Negative flops are float64 operations.
-        """
+    def advance(self, kind: int, size: int, flops: Flops) -> float:
+        """Let one thing happen, and return its own cost, leaving out any wait for others."""
         model = self.model
         if kind == DEVICE:
-            compute = flops / model.float32 if flops >= 0 else -flops / model.float64
+            compute = flops.number / (model.float64 if flops.in_float64 else model.float32)
             busy = size / model.bandwidth
             busy = compute if compute > busy else busy  # max() would cost as much as all the rest
             self.host += models.CALL
@@ -46,11 +60,9 @@ class Clock:
             return staging + size / model.bus
         if kind in (WAIT, FREE):  # the driver frees memory only once the device is idle
             self.wait(self.device)
-        if kind == HOST:
-            compute = (flops if flops >= 0 else -2 * flops) / models.CPU_FLOAT32
-            cost = models.NUMPY_CALL + max(size / models.CPU_BANDWIDTH, compute)
-        else:
-            cost = 0.0 if kind == WAIT else models.MALLOC
+        if kind == WAIT:
+            return 0.0
+        cost = host_seconds(size, flops) if kind == HOST else models.MALLOC
         self.host += cost
         return cost
 

@@ -36,7 +36,7 @@ def report(kind: int, name: str, size: int = 0, guess: bool = False) -> None:
     if not reported.muted:
         reported.events += 1
         if state.listener:
-            state.listener.event("gpu", kind, name, size, 0, guess)
+            state.listener.event("gpu", kind, name, size, guess=guess)
 
 
 def muted(original: Function, *args: Any, **kwargs: Any) -> Any:

@@ -14,7 +14,7 @@ from numba.extending import register_jitable
 from . import gpu
 from .activity import Source, compiling, state
 from .arrays import array_module, is_array
-from .clock import DEVICE, HOST
+from .clock import DEVICE, HOST, Flops
 
 BLOCK = 256
 MOST_BLOCKS = 2**20
@@ -110,8 +110,8 @@ class Kernel:
 
     def _report_work(self, device: str, kind: int, args: Sequence[Any], flops: int) -> None:
         if state.listener:
-            signed_flops = flops if args[0].itemsize <= 4 else -flops  # negative means float64
-            state.listener.event(device, kind, self.name, _traffic(args), signed_flops)
+            arithmetic = Flops(flops, in_float64=args[0].itemsize > 4)
+            state.listener.event(device, kind, self.name, _traffic(args), arithmetic)
 
     def simulate(self, threads: int, args: list[Any]) -> None:
         self.cpu(threads, *args)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..measure.steps import Step
-from ..measure.values import Value
+from ..measure.operations.steps import Step
+from ..measure.operations.values import Value
 from . import kinds
 from .run import Run, Suspect
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ..devices import models
 from ..measure.assembly import Place
-from ..measure.data import Operation
-from ..measure.source import loops_around
+from ..measure.data import TimelineEntry
+from ..source.text import loops_around
 from . import kinds
 from .run import Run, Suspect
 
@@ -16,7 +16,7 @@ LARGEST_VALUE = 256  # bytes; anything larger is a transfer
 
 
 def suspects(run: Run) -> Iterator[Suspect]:
-    loops: dict[object, dict[Place, list[Operation]]] = defaultdict(dict)
+    loops: dict[object, dict[Place, list[TimelineEntry]]] = defaultdict(dict)
     for place, operations in run.operations("to host", "wait").items():
         waits = [op for op in operations if op.bytes <= LARGEST_VALUE * op.count]
         steps = run.on_line.get(place, [])

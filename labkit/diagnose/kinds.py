@@ -1,8 +1,8 @@
 """Questions about one step, which several rules ask."""
 
-from ..measure.callees import OWN, is_elementwise
-from ..measure.steps import WRITERS, Step
-from ..measure.values import NOTHING, Value, selection
+from ..measure.operations.callees import OWN, is_elementwise
+from ..measure.operations.steps import WRITERS, Step
+from ..measure.operations.values import NOTHING, Value, selection
 
 
 def names(text: str) -> frozenset[str]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..measure.steps import Step
-from ..measure.values import Value
+from ..measure.operations.steps import Step
+from ..measure.operations.values import Value
 from . import kinds
 from .run import Run, Suspect
 

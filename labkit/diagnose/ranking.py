@@ -1,7 +1,7 @@
 """From suspects to findings: the worst first, one for each root cause, and none that is trivial."""
 
 from ..measure.data import Finding
-from ..measure.steps import Step, Trace
+from ..measure.operations.steps import Step, Trace
 from . import (
     dtype_promotion,
     growing_array,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ..devices import models
 from ..measure.assembly import Place
-from ..measure.data import Line, Operation
-from ..measure.source import Loop
-from ..measure.steps import Step, Trace
+from ..measure.data import Line, TimelineEntry
+from ..measure.operations.steps import Step, Trace
+from ..source.text import Loop
 from . import kinds
 
 
@@ -98,8 +98,8 @@ class Run:
         loops = {loop_of(step) for step in steps}
         return [s for loop in loops for s in self.loops[loop] if s.size <= kinds.LAUNCH_BOUND]
 
-    def operations(self, *where: str) -> dict[Place, list[Operation]]:
-        found: dict[Place, list[Operation]] = defaultdict(list)
+    def operations(self, *where: str) -> dict[Place, list[TimelineEntry]]:
+        found: dict[Place, list[TimelineEntry]] = defaultdict(list)
         for operation in self.trace.operations:
             if operation.where in where and (operation.file, operation.line) in self.lines:
                 found[operation.file, operation.line].append(operation)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..measure.callees import OWN
-from ..measure.steps import Step
+from ..measure.operations.callees import OWN
+from ..measure.operations.steps import Step
 from . import kinds
 from .run import Run, Suspect, by_outermost_loop, loop_of
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..measure.steps import Step
+from ..measure.operations.steps import Step
 from . import kinds
 from .run import Run, Suspect, by_outermost_loop
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ..measure.steps import Step, Trace
+from ..measure.operations.steps import Step, Trace
 from .run import Run
 
 LEAST_SHARE, LEAST_SECONDS = 0.25, 1e-3

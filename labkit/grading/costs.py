@@ -7,8 +7,8 @@ from types import SimpleNamespace
 from ..budgets import overruns
 from ..devices.activity import ALLOCATION_COUNTS
 from ..diagnose import findings, kinds
-from ..measure import cells
-from ..measure.steps import Step, Trace
+from ..measure.operations.steps import Step, Trace
+from ..source import cells
 from ..views.units import several, size
 from ..views.words import place
 from .counted import CountedCall

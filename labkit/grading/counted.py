@@ -7,15 +7,16 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..devices.activity import ALLOCATION_COUNTS
-from ..measure import blind, numba_allocations
+from ..devices.cpu import numba_allocations
 from ..measure.assembly import assemble, codes_run, without_source
-from ..measure.calls import Call, Outcome
-from ..measure.compile_time import compile_time
+from ..measure.counting import blind
 from ..measure.device_run import DeviceRun, model_for
-from ..measure.nested import arrays_in
-from ..measure.scope import is_from_a_string
-from ..measure.source import function_name
-from ..measure.steps import Trace
+from ..measure.operations.steps import Trace
+from ..measure.running.call import Call, Outcome
+from ..measure.running.nested import arrays_in
+from ..measure.timing.compile_time import compile_time
+from ..source.scope import is_from_a_string
+from ..source.text import function_name
 
 ELSEWHERE = "It hands work to another thread or process, where nothing can be counted."
 FROM_A_STRING = "It runs code that was made by `eval` or `exec`, whose work cannot be counted."

@@ -13,12 +13,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from .. import api, devices
-from ..measure import heap
-from ..measure.calls import Arguments, Call, name_of
-from ..measure.closeness import Tolerance, epsilon
-from ..measure.nested import arrays_in
-from ..measure.racing import race
-from ..measure.session import Session, session
+from ..measure.agreement.closeness import Tolerance, epsilon
+from ..measure.race import race
+from ..measure.running.call import Arguments, Call, name_of
+from ..measure.running.nested import arrays_in
+from ..measure.running.session import Session, session
+from ..measure.timing import heap
 from ..views import exercises as views
 from ..views.exercises import Attempt, Source, Text
 from . import costs, definition, shrinking, values

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..devices import array_module, is_array, to_host
-from ..measure import cells, memory
-from ..measure.agreement import OTHER_SHAPE, agreement, snapshot
-from ..measure.calls import Arguments, Call, Outcome
-from ..measure.closeness import Tolerance, epsilon
-from ..measure.nested import arrays_in
-from ..measure.scope import Scope
-from ..measure.session import Session
+from ..measure.agreement.closeness import Tolerance, epsilon
+from ..measure.agreement.outcomes import OTHER_SHAPE, agreement, snapshot
+from ..measure.running import memory
+from ..measure.running.call import Arguments, Call, Outcome
+from ..measure.running.nested import arrays_in
+from ..measure.running.session import Session
+from ..source import cells
+from ..source.scope import Scope
 from .definition import own_fault
 
 FEW_VALUES = 24

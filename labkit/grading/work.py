@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..diagnose import kinds, slow_matmul
-from ..measure.callees import OWN
-from ..measure.steps import Step
+from ..measure.operations.callees import OWN
+from ..measure.operations.steps import Step
 
 # The processor does these to several elements at once, and has nothing to guess.
 SIMPLE = kinds.CREATIONS | kinds.names(

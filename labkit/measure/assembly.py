@@ -8,14 +8,16 @@ from typing import Any
 
 from ..devices import gpu, models
 from ..devices.activity import ALLOCATION_COUNTS
-from . import blind, edits
-from .calls import Call
+from ..source import edits
+from ..source.text import function_name, line_text, shown_lines
+from .counting import blind
+from .counting.tally import Spot
+from .counting.tracer import Tracer
 from .data import Line, Listing, Operand
-from .source import function_name, line_text, listings, shown_lines
-from .steps import Trace
-from .tally import Spot
-from .tracer import Tracer
-from .watcher import Watcher
+from .listings import listings
+from .operations.steps import Trace
+from .operations.watcher import Watcher
+from .running.call import Call
 
 Place = tuple[str, int]
 

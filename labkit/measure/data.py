@@ -70,7 +70,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Operation:
+class TimelineEntry:
     """All the runs of one operation on one line."""
 
     file: str
@@ -124,7 +124,7 @@ class Profile:
     page_faults: int | None
     lines: tuple[Line, ...]
     listings: tuple[Listing, ...]
-    operations: tuple[Operation, ...]  # these two only if a device was used
+    operations: tuple[TimelineEntry, ...]  # these two only if a device was used
     timeline: Timeline | None
     notes: tuple[str, ...]
     findings: tuple[Finding, ...] = ()

@@ -9,13 +9,13 @@ from typing import Any
 
 from ..devices import activity, gpu, models
 from ..devices.clock import FREE
-from .calls import Call, Outcome
-from .host_work import let_go, priced_observer
-from .journal import EVENTS_BETWEEN_UPDATES, Journal
-from .scope import Scope, entry_code, entry_function
-from .swap import functions_of
-from .tracer import Tracer
-from .watcher import Watcher
+from ..source.scope import Scope, entry_code, entry_function
+from ..source.swap import functions_of
+from .counting.journal import EVENTS_BETWEEN_UPDATES, Journal
+from .counting.tracer import Tracer
+from .operations.host_work import let_go, priced_observer
+from .operations.watcher import Watcher
+from .running.call import Call, Outcome
 
 # The first call looks for the user's functions only until this many calls have brought no new one.
 PATIENCE = 20_000

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from . import allocator, memory
-from .agreement import Agreement, Snapshot, agreement, snapshot
-from .calls import Call, Outcome
-from .closeness import Tolerance
-from .compile_time import compile_time
+from ..devices.cpu import allocator
+from .agreement.closeness import Tolerance
+from .agreement.outcomes import Agreement, Snapshot, agreement, snapshot
 from .device_run import DeviceRun, Probe, device_run, model_for
+from .running import memory
+from .running.call import Call, Outcome
+from .timing.compile_time import compile_time
 
 
 @dataclass

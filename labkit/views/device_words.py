@@ -1,6 +1,6 @@
 """What a device did, in words."""
 
-from ..measure.data import Counts, Crossover, Lane, Operation, Profile, Race, Series, Timeline
+from ..measure.data import Counts, Crossover, Lane, Profile, Race, Series, Timeline, TimelineEntry
 from .units import percent, rounded, several, size
 
 # A longer listing of operations is cut to its costliest rows.
@@ -66,7 +66,7 @@ def lanes(timeline: Timeline) -> dict[str, tuple[Lane, str]]:
     }
 
 
-def listed_operations(profile: Profile) -> tuple[list[Operation], int]:
+def listed_operations(profile: Profile) -> tuple[list[TimelineEntry], int]:
     """The operations to list, in order, and how many are left out."""
     costliest = set(
         sorted(profile.operations, key=lambda op: -op.modelled_seconds)[:MOST_OPERATIONS]

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..measure.footprint import CACHE_LINE
-from ..measure.placement import Placement
+from ..measure.counting.footprint import CACHE_LINE
+from ..measure.counting.placement import Placement
 from .memory_parts import GridRow, Line, SkippedLines
 from .units import percent, printable, several
 

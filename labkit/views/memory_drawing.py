@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..devices import is_array
-from ..measure.footprint import CACHE_LINE
-from ..measure.placement import Placement, placement_of
+from ..measure.counting.footprint import CACHE_LINE
+from ..measure.counting.placement import Placement, placement_of
 from .memory_caption import caption_of
 from .memory_parts import GridRow, Line, SkippedLines, grid_of, lines_of
 from .units import printable

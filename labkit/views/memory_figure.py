@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from ..measure.footprint import CACHE_LINE
-from ..measure.placement import Placement
+from ..measure.counting.footprint import CACHE_LINE
+from ..measure.counting.placement import Placement
 from .canvas import COLOURS, INK, WIDTH, inline_svg, new_figure
 from .memory_parts import Element, GridRow, Line, SkippedLines
 from .spellings import fitting, width_in_ems

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..measure.footprint import CACHE_LINE
-from ..measure.placement import Index, Placement
+from ..measure.counting.footprint import CACHE_LINE
+from ..measure.counting.placement import Index, Placement
 from .spellings import Spellings, spellings, width_in_ems
 
 MOST_ROWS, MOST_COLUMNS = 8, 16

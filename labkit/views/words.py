@@ -2,9 +2,9 @@
 
 import re
 
-from ..measure import cells
 from ..measure.data import ArrayType, Counts, Finding, Limit, Line, Operand, Profile, Race, Variant
-from ..measure.verdict import CONFIDENCE
+from ..measure.timing.verdict import CONFIDENCE
+from ..source import cells
 from . import device_words
 from .units import duration, percent, ratio, rounded, several, size
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from .. import api, devices
-from ..measure import heap
-from ..measure.calls import moved_to, name_of
-from ..measure.session import Session
+from ..measure.running.call import moved_to, name_of
+from ..measure.running.session import Session
+from ..measure.timing import heap
 from . import run
 from .experiment import AS_GIVEN, Experiment
 from .result import LabResult

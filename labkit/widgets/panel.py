@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import ipywidgets as widgets
 
-from ..measure import cells
-from ..measure.scope import is_machinery
-from ..measure.session import Session, Stopped
+from ..measure.running.session import Session, Stopped
+from ..source import cells
+from ..source.scope import is_machinery
 from ..views import html
 from . import kernel
 from .controls import WRAP, Controls, close

@@ -11,15 +11,16 @@ from threadpoolctl import threadpool_limits
 
 from .. import api, devices
 from ..devices import Array, Device, gpu
-from ..measure import limits, memory
-from ..measure.calls import moved_to
-from ..measure.crossover import crossovers
 from ..measure.data import Limit, Variant
-from ..measure.nested import map_arrays
-from ..measure.scope import entry_code
-from ..measure.session import Session, session
-from ..measure.source import function_name
+from ..measure.running import memory
+from ..measure.running.call import moved_to
+from ..measure.running.nested import map_arrays
+from ..measure.running.session import Session, session
+from ..measure.timing import limits
+from ..measure.timing.crossover import crossovers
 from ..results import Sweep
+from ..source.scope import entry_code
+from ..source.text import function_name
 from .experiment import AS_GIVEN, Experiment
 from .result import LabResult
 

@@ -11,7 +11,8 @@ import scipy.sparse
 from helpers import normal
 
 import labkit
-from labkit.measure import calls, verdict
+from labkit.measure.running import call as calls
+from labkit.measure.timing import verdict
 
 
 @dataclasses.dataclass

@@ -38,7 +38,7 @@ def test_a_helpers_time_is_not_counted_again_on_its_caller(monkeypatch):
     def inclusive_times(call, functions, runs):
         return {(__file__, f.__code__.co_firstlineno + 1): 1000.0 for f in functions}
 
-    monkeypatch.setattr("labkit.measure.profiling.line_times", inclusive_times)
+    monkeypatch.setattr("labkit.measure.profile.line_times", inclusive_times)
     report = labkit.profile(work, args=(X,))
     assert [line.source for line in report.lines if line.seconds == 1000] == [
         "return np.concatenate([x, x])"
@@ -52,7 +52,7 @@ def test_line_profiler_times_inner_functions_too(monkeypatch):
 
         return inner()
 
-    monkeypatch.setattr("labkit.measure.tracer.perf_counter_ns", lambda: 0)
+    monkeypatch.setattr("labkit.measure.counting.tracer.perf_counter_ns", lambda: 0)
     assert line_with(labkit.profile(work, args=(X,)), "x + 1").seconds > 0
 
 
@@ -158,7 +158,7 @@ def test_a_generator_is_charged_after_it_resumes():
 
 
 def test_an_endless_generator_is_refused(monkeypatch):
-    monkeypatch.setattr("labkit.measure.calls.MOST_YIELDED", 10)
+    monkeypatch.setattr("labkit.measure.running.call.MOST_YIELDED", 10)
     with pytest.raises(ValueError, match="yields more than 10 items"):
         labkit.profile(lambda: (1 for _ in iter(int, 1)))
 

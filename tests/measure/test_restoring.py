@@ -15,8 +15,8 @@ import pytest
 from numpy._core.multiarray import get_handler_name
 
 import labkit
-from labkit.measure.observers import Observatory
-from labkit.measure.session import Session, Stopped
+from labkit.measure.operations.observers import Observatory
+from labkit.measure.running.session import Session, Stopped
 
 
 def process_state(function):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 import labkit
-from labkit.measure.footprint import footprint
+from labkit.measure.counting.footprint import footprint
 from labkit.views.memory_parts import Line
 
 X = np.arange(12, dtype="int32").reshape(3, 4)

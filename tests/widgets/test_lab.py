@@ -9,7 +9,7 @@ import labkit
 from labkit.course import LABS
 from labkit.devices import host_memory
 from labkit.layers import recurrent, relu
-from labkit.measure import blind
+from labkit.measure.counting import blind
 
 EXPERIMENTS = [
     pytest.param(name, experiment, id=f"{name}: {experiment.name}")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..clock import Flops
 from . import products, runtime
 from .array import adopt, ndarray, result, values_of
 from .joining import roll
@@ -54,8 +55,8 @@ def _solver(name: str, *args: Any, **kwargs: Any) -> Any:
             raise
         # Checking would make the host wait, so CuPy returns NaN or infinity instead.
         values = np.full(b.shape, np.nan, np.result_type(*matrices, np.float32))
-    flops = cubes * a.size * min(a.shape[-2:])
-    launch(name, 4 * a.nbytes, launches, flops if a.dtype.char in "fF" else -flops, guess=True)
+    flops = Flops(cubes * a.size * min(a.shape[-2:]), in_float64=a.dtype.char not in "fF")
+    launch(name, 4 * a.nbytes, launches, flops, guess=True)
     if name in ("pinv", "lstsq"):  # these select the singular values that are large enough
         runtime.download(np.int32(0), "size of a selection")
     if name == "lstsq":

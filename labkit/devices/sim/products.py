@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..clock import Flops
 from .array import adopt, into, method, ndarray, result, values_of, view
 from .runtime import export, launch
 from .transfers import asarray, astype
@@ -16,7 +17,7 @@ def gemm(name: str, values: Any, a: ndarray, b: ndarray, inner: int, out: Any) -
     flops = 2 * values.size * inner * (4 if values.dtype.kind == "c" else 1)
     if values.size:
         is_wide = values.dtype.char in "dD"
-        launch(name, a.nbytes + b.nbytes + values.nbytes, flops=-flops if is_wide else flops)
+        launch(name, a.nbytes + b.nbytes + values.nbytes, flops=Flops(flops, in_float64=is_wide))
     if out is None:
         return adopt(np.asarray(values, order="C"))
     out._a[...] = values.reshape(out.shape)

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import models
 from ..activity import state
-from ..clock import DEVICE, DOWNLOAD, UPLOAD, Clock
+from ..clock import DEVICE, DOWNLOAD, NO_FLOPS, UPLOAD, Clock, Flops
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,18 +46,23 @@ def quiet(function: F) -> F:
     return cast(F, call)
 
 
-def happen(kind: int, name: str, size: int = 0, flops: float = 0, guess: bool = False) -> None:
+def happen(
+    kind: int, name: str, size: int = 0, flops: Flops = NO_FLOPS, guess: bool = False
+) -> None:
     clock.advance(kind, size, flops)
     if listener := state.listener:
         listener.event("sim", kind, name, size, flops, guess)
 
 
-def launch(name: str, size: int, times: int = 1, flops: float = 0, guess: bool = False) -> None:
+def launch(
+    name: str, size: int, times: int = 1, flops: Flops = NO_FLOPS, guess: bool = False
+) -> None:
     """`times` launches, which between them move `size` bytes."""
     if times == 1:
         return happen(DEVICE, name, size, flops, guess)
+    each = flops._replace(number=flops.number / max(times, 1))
     for _ in range(times):
-        happen(DEVICE, name, size // times, flops / times, guess)
+        happen(DEVICE, name, size // times, each, guess)
 
 
 def upload(size: int) -> None:

@@ -1,0 +1,28 @@
+"""What is particular to each array library, behind one interface.
+
+base.py is the interface, and for_numpy.py, for_cupy.py and for_torch.py fill it in. kinds.py is
+the vocabulary in which they say what a call does. blocks.py copies NumPy's and CuPy's arrays.
+"""
+
+import numpy as np
+
+from .base import Adapter, Copies, Layout
+from .for_cupy import CuPyAdapter
+from .for_numpy import NumPyAdapter
+from .for_torch import TorchAdapter
+from .kinds import Kind
+
+__all__ = ["ADAPTERS", "NUMPY", "Adapter", "Copies", "Kind", "Layout", "adapter_of"]
+
+NUMPY = NumPyAdapter()
+ADAPTERS: tuple[Adapter, ...] = (NUMPY, CuPyAdapter(), TorchAdapter())
+
+
+def adapter_of(value: object) -> Adapter | None:
+    """None if the value is not an array of any library that labkit knows."""
+    if type(value) is np.ndarray:
+        return NUMPY
+    for adapter in ADAPTERS:
+        if adapter.owns(value):
+            return adapter
+    return None

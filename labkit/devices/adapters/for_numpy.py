@@ -1,0 +1,109 @@
+"""NumPy's arrays."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from ...classes import is_a
+from ..arrays import Array
+from .base import Adapter, Copies, Layout
+from .blocks import BlockCopies, without_repeats
+from .bounds import as_plain, reach_of
+from .kinds import Kind, kinds_by_name
+
+# A ufunc that is not listed here is elementwise, unless it works on whole axes.
+CALLS = kinds_by_name(
+    {
+        Kind.ELEMENTWISE: "where clip round around nan_to_num",
+        Kind.REDUCTION: (
+            "sum mean max min amax amin prod any all std var norm argmax argmin count_nonzero ptp "
+            "reduce nansum nanmean nanmax nanmin nanstd nanvar average trace allclose array_equal "
+            "trapezoid"
+        ),
+        Kind.PRODUCT: "matmul dot vdot inner tensordot einsum matrix_power multi_dot vecdot matvec",
+        Kind.SORT: "sort argsort lexsort partition argpartition",
+        Kind.JOIN: (
+            "concatenate concat append vstack hstack dstack stack column_stack row_stack block "
+            "insert delete pad resize union1d"
+        ),
+        Kind.CREATION: "empty zeros ones full empty_like zeros_like ones_like full_like",
+        Kind.CONVERSION: "astype array asarray asanyarray ascontiguousarray asfortranarray tolist",
+        Kind.GATHER: "take take_along_axis compress extract",
+        Kind.SCATTER: "copyto putmask place put fill at",
+        Kind.ITERATION: "nditer ndenumerate",
+        Kind.CONSUMPTION: "vectorize",
+    }
+)
+
+
+class NumPyAdapter(Adapter):
+    packages: tuple[str, ...] = ("numpy",)
+
+    def owns(self, value: object) -> bool:
+        return is_a(value, np.ndarray)
+
+    def layout(self, array: Array) -> Layout:
+        array = as_plain(array)
+        return Layout(array.dtype, array.shape, array.strides, False)
+
+    def memory_of(self, array: Array) -> tuple[int, int]:
+        base = np.ndarray.base.__get__(array)
+        while self.owns(base):
+            array, base = base, np.ndarray.base.__get__(base)
+        return id(array), np.ndarray.nbytes.__get__(array)
+
+    def can_read(self, array: Array) -> bool:
+        return reach_of(array).is_inside_live_memory
+
+    def kind_of_call(self, name: str) -> Kind | None:
+        return _kind_of_call(name)
+
+    def plan_copies(self, arrays: list[Array], xp: Any = None) -> Copies:
+        return BlockCopies(arrays, xp)
+
+    def save(self, array: Array) -> tuple[Layout, np.ndarray]:
+        return self.layout(array), without_repeats(as_plain(array)).copy("K")
+
+    def has_changed(self, array: Array, saved: tuple[Layout, np.ndarray]) -> bool:
+        layout, values = saved
+        if self.layout(array) != layout or not self.can_read(array):
+            return True
+        return not have_same_bits(without_repeats(as_plain(array)), values)
+
+    def restore(self, array: Array, saved: tuple[Layout, np.ndarray]) -> bool:
+        layout, values = saved
+        if self.layout(array) != layout or not self.can_read(array):
+            return False
+        target = without_repeats(as_plain(array))
+        try:
+            # A read-only view can have been changed through another view of its memory.
+            target.flags.writeable = True
+        except ValueError:
+            return False
+        target[...] = values
+        return True
+
+    def to_numpy(self, array: Array) -> np.ndarray:
+        return array
+
+
+@functools.lru_cache(maxsize=1024)
+def _kind_of_call(name: str) -> Kind | None:
+    function = vars(np).get(name)
+    if isinstance(function, np.ufunc) and function.signature is None:
+        return Kind.ELEMENTWISE
+    return CALLS.get(name)
+
+
+def have_same_bits(a: np.ndarray, b: np.ndarray) -> bool:
+    """For two arrays of one shape and dtype. NaN equals NaN, and objects must be the same ones."""
+    if a.dtype.kind == "T":  # its bytes only say where each string is kept
+        return a.tolist() == b.tolist()
+    if a.dtype.names:  # the padding between fields may hold anything
+        return all(have_same_bits(a[name], b[name]) for name in a.dtype.names)
+    if a.dtype.kind == "c":
+        return have_same_bits(a.real, b.real) and have_same_bits(a.imag, b.imag)
+    if a.dtype.hasobject or a.itemsize not in (1, 2, 4, 8):
+        return a.tobytes() == b.tobytes()
+    return bool((a.view(f"u{a.itemsize}") == b.view(f"u{a.itemsize}")).all())

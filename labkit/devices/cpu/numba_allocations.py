@@ -1,0 +1,109 @@
+"""Counts the arrays that code compiled by Numba makes, which NumPy's allocator hook never sees.
+
+Numba's runtime offers no hook, but takes its memory from Python's raw allocator, which has one.
+Its requests are told from all others by the address that they return to.
+"""
+
+import ctypes
+import functools
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from ..activity import SCALAR_BYTES
+from . import native
+
+RUNTIME = "numba.core.runtime._nrt_python"
+RAW_DOMAIN = 0  # PYMEM_DOMAIN_RAW
+MOST_EVENTS = 500_000
+# Numba asks for this much beyond an array's data: six words of its own, and room to align it.
+HEADER_BYTES = 48 + 64
+# All of the runtime's code lies this near to the functions whose addresses it gives out.
+MARGIN_BYTES = 4096
+
+
+class RawAllocator(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_void_p) for name in ("ctx", "malloc", "calloc", "realloc", "free")]
+
+
+class State(ctypes.Structure):
+    _fields_ = [
+        (name, ctypes.c_uint64)
+        for name in ("malloc", "realloc", "free", "lowest", "highest", "log", "capacity", "events")
+    ]
+
+
+@dataclass
+class NumbaAllocations:
+    allocations: int = 0
+    allocated_bytes: int = 0
+    peak_bytes: int = 0
+    is_known: bool = False
+
+
+@contextmanager
+def counting() -> Iterator[NumbaAllocations]:
+    """Filled in when the block ends. Only a measurement may use it, since there is one log."""
+    # Numba starts its runtime when it first compiles or loads a function that needs it.
+    system = getattr(sys.modules.get("numba.core.runtime"), "rtsys", None)
+    if getattr(system, "_init", False) and _works():
+        with _logged() as counts:
+            yield counts
+    else:
+        yield NumbaAllocations()
+
+
+@functools.cache
+def _works() -> bool:
+    """Another build of Python or Numba may allocate in another way, so try it on a known block."""
+    from numba.core.runtime import rtsys
+
+    with _logged() as counts:
+        rtsys.meminfo_alloc(1000)
+        rtsys.meminfo_alloc(1000)
+    return counts.allocations == 2 and 0 < 2 * counts.peak_bytes == counts.allocated_bytes
+
+
+@functools.cache
+def _hook() -> tuple[list[int], State, Any]:
+    """Another thread may still be inside a callback when a block ends, so none of it is freed."""
+    functions = [f"labkit_raw_{name}" for name in ("malloc", "realloc", "free")]
+    *callbacks, address = native.compiled("numba_allocations.ll", functions, ("state",))
+    state, log = State.from_address(address), (ctypes.c_uint64 * 2 * MOST_EVENTS)()
+    known = sys.modules[RUNTIME].c_helpers.values()
+    state.lowest, state.highest = min(known) - MARGIN_BYTES, max(known) + MARGIN_BYTES
+    state.log, state.capacity = ctypes.addressof(log), MOST_EVENTS
+    return callbacks, state, log
+
+
+@contextmanager
+def _logged() -> Iterator[NumbaAllocations]:
+    (malloc, realloc, free), state, log = _hook()
+    original, counts = RawAllocator(), NumbaAllocations()
+    ctypes.pythonapi.PyMem_GetAllocator(RAW_DOMAIN, ctypes.byref(original))
+    state.malloc, state.realloc, state.free = original.malloc, original.realloc, original.free
+    state.events = 0
+    logging = RawAllocator(original.ctx, malloc, original.calloc, realloc, free)
+    ctypes.pythonapi.PyMem_SetAllocator(RAW_DOMAIN, ctypes.byref(logging))
+    try:
+        yield counts
+    finally:
+        ctypes.pythonapi.PyMem_SetAllocator(RAW_DOMAIN, ctypes.byref(original))
+    if state.events <= MOST_EVENTS:
+        _add_up(log[: state.events], counts)
+
+
+def _add_up(events: list[Any], counts: NumbaAllocations) -> None:
+    live: dict[int, int] = {}
+    level = 0
+    for address, size in events:
+        level -= live.pop(address, 0)
+        if (data := size - HEADER_BYTES) > SCALAR_BYTES:
+            live[address] = data
+            level += data
+            counts.allocations += 1
+            counts.allocated_bytes += data
+            counts.peak_bytes = max(counts.peak_bytes, level)
+    counts.is_known = True

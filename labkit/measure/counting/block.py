@@ -1,0 +1,79 @@
+"""Counts for a `with` block."""
+
+import sys
+from contextlib import ExitStack
+from dataclasses import asdict
+from traceback import walk_stack
+from types import TracebackType
+from typing import Self
+
+from ...source.edits import at_current_lines, is_outdated
+from ...source.scope import Scope, is_machinery
+from ..assembly import codes_run, traced_lines
+from ..data import COUNTS, Counts, Line
+from .tracer import Tracer
+
+
+class Counter:
+    """Has the fields of Counts, and `lines` and `notes`, once its block has ended."""
+
+    allocations: int | None
+    allocated_bytes: int | None
+    peak_bytes: int | None
+    launches: int | None
+    syncs: int | None
+    bytes_to_host: int | None
+    bytes_to_device: int | None
+    pool_hits: int | None
+    pool_misses: int | None
+    notes: tuple[str, ...]
+
+    def __init__(self) -> None:
+        self._tracer: Tracer | None = None
+        self._counts: Counts | None = None
+
+    def __enter__(self) -> Self:
+        if self._tracer is not None and self._counts is None:
+            raise RuntimeError("This block is already counting. Make a new one to nest them.")
+        # The block may be some way up, if a context manager of the user's own enters this one.
+        frames = [frame for frame, _ in walk_stack(sys._getframe(1))]
+        scope = Scope([f.f_code for f in frames if not is_machinery(f.f_code.co_filename)][:1])
+        self._counts = None
+        self._undo = ExitStack()
+        self._undo.enter_context(at_current_lines())
+        self._tracer = Tracer(scope, [f for f in reversed(frames) if f.f_code in scope])
+        self._tracer.__enter__()
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None
+    ) -> None:
+        __tracebackhide__ = True  # pytest then shows the user's block, not this frame
+        assert self._tracer is not None
+        try:
+            with self._undo:
+                self._tracer.finish()
+            self._counts = self._tracer.counts()
+            vars(self).update(asdict(self._counts), notes=tuple(self._tracer.notes()))
+            if kind is None:
+                self._finished()
+        finally:
+            sys.settrace(self._tracer.previous)
+
+    def _finished(self) -> None:
+        """Called when the block has ended without an exception."""
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        if self._tracer is None:
+            return ()
+        outdated = set(filter(is_outdated, codes_run(self._tracer)))
+        return traced_lines(self._tracer, outdated=outdated)
+
+    def __getattr__(self, name: str) -> object:
+        if name in (*COUNTS, "notes"):
+            raise AttributeError(f"{name} is known only once the `with` block has ended.")
+        raise AttributeError(f"There is no count {name!r}. There are: {', '.join(COUNTS)}.")
+
+    def __repr__(self) -> str:
+        return repr(self._counts) if self._counts else "Counts(not yet known)"

@@ -1,0 +1,113 @@
+"""What ran where, and when it would have run by the cost model."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...devices import models
+from ...devices.clock import BUS, DEVICE, DOWNLOAD, FREE, HOST, MALLOC, UPLOAD, WAIT, Clock
+from ..data import Timeline, TimelineEntry
+
+if TYPE_CHECKING:
+    from .tally import Spot
+
+WHERE = {
+    HOST: "host",
+    DEVICE: "device",
+    UPLOAD: "to device",
+    DOWNLOAD: "to host",
+    WAIT: "wait",
+    MALLOC: "driver",
+    FREE: "driver",
+}
+LANES = (WAIT, BUS, DEVICE)
+# Past this many spans a timeline keeps only how busy each lane was in each bin.
+MOST_SPANS = 400
+BINS = 256
+EVENTS_BETWEEN_UPDATES = 5000
+
+
+class Lanes:
+    """Takes the same memory however many spans it is given."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._spans: list[tuple[int, float, float]] = []
+        self._width = 1e-6
+        self._busy = {lane: [0.0] * BINS for lane in LANES}
+
+    def add(self, lane: int, start: float, end: float) -> None:
+        self.count += 1
+        if self.count <= MOST_SPANS:
+            self._spans.append((lane, start, end))
+        while end >= BINS * self._width:
+            self._width *= 2
+            for busy in self._busy.values():
+                busy[:] = [*map(sum, zip(busy[::2], busy[1::2], strict=True)), *[0.0] * (BINS // 2)]
+        busy, width = self._busy[lane], self._width
+        first, last = int(start / width), int(end / width)
+        if first == last:
+            busy[first] += end - start
+            return
+        for i in range(first, last + 1):
+            busy[i] += min(end, (i + 1) * width) - max(start, i * width)
+
+    def lane(self, lane: int, end: float) -> tuple[tuple[float, float, float], ...]:
+        if self.count <= MOST_SPANS:
+            return tuple((start, stop, 1.0) for own, start, stop in self._spans if own == lane)
+        edges = [min(i * self._width, end) for i in range(BINS + 1)]
+        bins = zip(edges, edges[1:], self._busy[lane], strict=False)
+        return tuple((a, b, min(1.0, busy / (b - a))) for a, b, busy in bins if busy > 0 and b > a)
+
+
+class Journal:
+    def __init__(self, model: models.Model, progress: Callable[[int], None]) -> None:
+        self._progress, self._events = progress, 0
+        self.model = model
+        self._lanes = Lanes()
+        self._clock = Clock(model, self._lanes.add)
+        self._lines_charged = 0
+        # count, bytes, seconds
+        self._totals: dict[tuple[Spot, str, int, bool], list[float]] = {}
+
+    def record(
+        self,
+        spot: "Spot",
+        lines_run: int,
+        kind: int,
+        name: str,
+        size: int,
+        flops: float,
+        guess: bool,
+    ) -> None:
+        clock = self._clock
+        clock.host += (lines_run - self._lines_charged) * models.LINE
+        self._lines_charged = lines_run
+        cost = clock.advance(kind, size, flops)
+        spot.modelled += cost
+        key = (spot, name, kind, guess)
+        total = self._totals.get(key) or self._totals.setdefault(key, [0, 0, 0.0])
+        total[0] += 1
+        total[1] += size
+        total[2] += cost
+        self._events += 1
+        if self._events % EVENTS_BETWEEN_UPDATES == 0:
+            self._progress(self._events)
+
+    def timeline(self, lines_run: int) -> Timeline:
+        """Ends the run: as when a real GPU is timed, the host waits for what is still queued."""
+        clock = self._clock
+        clock.host += (lines_run - self._lines_charged) * models.LINE
+        self._lines_charged = lines_run
+        clock.wait(clock.device)
+        lanes = (self._lanes.lane(lane, clock.host) for lane in LANES)
+        return Timeline(self.model.name, clock.host, self._lanes.count > MOST_SPANS, *lanes)
+
+    def operations(self) -> tuple[TimelineEntry, ...]:
+        """In the order in which each first ran, with repeats on one line added up."""
+        merged: dict[tuple[str, int, str, str, bool], list[float]] = {}
+        for (spot, name, kind, guess), total in self._totals.items():
+            key = (spot.code.co_filename if spot.code else "", spot.line, name, WHERE[kind], guess)
+            merged[key] = [*map(sum, zip(total, merged.get(key, [0] * 3), strict=True))]
+        return tuple(
+            TimelineEntry(*key, int(n), int(size), s) for key, (n, size, s) in merged.items()
+        )
