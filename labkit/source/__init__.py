@@ -1,0 +1,6 @@
+"""The user's code: which code is theirs, and what its source says.
+
+scope.py tells the user's code from a library's. text.py reads and parses its source, and cells.py
+knows which notebook cell that came from. swap.py runs a function with other code for a while, which
+edits.py uses for functions whose file has been edited since it was loaded.
+"""

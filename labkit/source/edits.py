@@ -24,7 +24,7 @@ import psutil
 from .cells import is_cell
 from .scope import is_own_file
 from .swap import all_codes, swapped
-from .text import Definition, first_line, parse, source_lines
+from .text import definitions, source_text
 
 # Linux gives a process's start only to about a second.
 STARTED = psutil.Process().create_time() - 2
@@ -36,7 +36,7 @@ def is_outdated(code: CodeType) -> bool:
     # A debugger saves cells as files, but IPython compiles them in its own way.
     if not is_function or is_cell(file) or not _was_edited(file):
         return False
-    is_current = code in _compiled("".join(source_lines(file)), file)
+    is_current = code in _compiled(source_text(file), file)
     return not is_current and not _is_rewritten_on_import(file)
 
 
@@ -84,7 +84,7 @@ def _at_its_new_place(function: FunctionType) -> CodeType | None:
     running, file = function.__code__, function.__code__.co_filename
     if not _is_own_and_edited(file):
         return None
-    text = "".join(source_lines(file))
+    text = source_text(file)
     current = _compiled(text, file)
     if running in current:
         return None
@@ -106,20 +106,23 @@ def _instructions(code: CodeType) -> object:
 
 def _as_autoreload_compiles(code: CodeType, text: str) -> list[CodeType]:
     """The definition alone, without its comments and layout, and in a class if it is a method."""
-    tree = parse(text)
-    for node in ast.walk(tree) if tree else ():
-        if isinstance(node, Definition) and first_line(node) == code.co_firstlineno:
-            alone = textwrap.dedent(ast.unparse(node))
-            if "." in code.co_qualname:
-                alone = "class __autoreload_class__:\n" + textwrap.indent(alone, "    ")
-            return [each for each in _compiled(alone, "") if each.co_name == code.co_name]
-    return []
+    node = definitions(text).get(code.co_firstlineno)
+    if node is None:
+        return []
+    try:
+        alone = textwrap.dedent(ast.unparse(node))
+    except ValueError:  # an f-string that Python 3.11 cannot write out, so nor can autoreload
+        return []
+    if "." in code.co_qualname:
+        alone = "class __autoreload_class__:\n" + textwrap.indent(alone, "    ")
+    return [each for each in _compiled(alone, "") if each.co_name == code.co_name]
 
 
 @functools.lru_cache(maxsize=32)
-def _compiled(text: str, file: str) -> list[CodeType]:
+def _compiled(text: str, file: str) -> dict[CodeType, None]:
+    """All the code in the text, in order."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return list(all_codes(compile(text, file, "exec", dont_inherit=True)))
+            return dict.fromkeys(all_codes(compile(text, file, "exec", dont_inherit=True)))
     except (SyntaxError, ValueError):  # it was saved in the middle of an edit
-        return []
+        return {}

@@ -2,16 +2,18 @@
 
 import contextlib
 import functools
-import inspect
 import linecache
 import os
 import site
 import sys
 import sysconfig
+import traceback
 from collections.abc import Iterable
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
+
+from ..classes import class_attribute, is_a, package_of_class, stored_attribute
 
 PACKAGE = Path(os.path.realpath(__file__)).parent.parent
 
@@ -65,6 +67,10 @@ class Scope:
             return typed or (file != "<string>" and bool(linecache.getlines(file)))
         return file.startswith(self._packages)
 
+    def has_raised(self, error: BaseException) -> bool:
+        """Whether the error passed through the user's code on its way to where it was caught."""
+        return any(frame.f_code in self for frame, _ in traceback.walk_tb(error.__traceback__))
+
 
 def is_from_a_string(code: CodeType) -> bool:
     """Whether someone's `eval` or `exec` made it."""
@@ -93,19 +99,27 @@ def entry_code(function: Any) -> list[CodeType]:
 def entry_function(function: Any) -> list[FunctionType]:
     """The function behind a callable, through partials, decorators, methods and instances."""
     for _ in range(sys.getrecursionlimit()):
-        if isinstance(function, functools.partial):
+        if is_a(function, functools.partial):
             function = function.func
-        elif inspect.ismethod(function):
+        elif type(function) is MethodType:
             function = function.__func__
-        elif type(function).__module__.startswith("numba"):  # its Python source never runs
+        elif package_of_class(type(function)) == "numba":  # its Python source never runs
             break
-        elif inspect.getattr_static(function, "__wrapped__", None) is not None:
-            function = function.__wrapped__
-        elif inspect.isfunction(function):
+        elif (wrapped := wrapped_by(function)) is not None:
+            function = wrapped
+        elif type(function) is FunctionType:
             return [function]
         else:
-            method = function.__init__ if inspect.isclass(function) else type(function).__call__
-            if not inspect.isfunction(method):
+            if is_a(function, type):
+                function = class_attribute(function, "__init__")
+            else:
+                function = class_attribute(type(function), "__call__")
+            if type(function) is not FunctionType:
                 break
-            function = method
     return []
+
+
+def wrapped_by(value: object) -> Any:
+    """The function that a decorator has wrapped in this value, if there is one."""
+    wrapped = stored_attribute(value, "__wrapped__")
+    return wrapped if callable(wrapped) else None

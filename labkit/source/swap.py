@@ -5,13 +5,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import CodeType, FunctionType
 
+FEW_CODES = 8
+
 
 def functions_of(codes: Iterable[CodeType]) -> list[FunctionType]:
     """The live functions that run any of these code objects, wherever they are kept."""
     codes = tuple(codes)
     wanted = set(map(id, codes))
-    referrers = gc.get_referrers(*codes) if codes else []
-    return [f for f in referrers if type(f) is FunctionType and id(f.__code__) in wanted]
+    if not codes:
+        return []
+    # `get_referrers` is the quicker for a few, but compares every reference with each of them.
+    objects = gc.get_referrers(*codes) if len(codes) <= FEW_CODES else gc.get_objects()
+    return [f for f in objects if type(f) is FunctionType and id(f.__code__) in wanted]
 
 
 def inner_codes(code: CodeType) -> list[CodeType]:

@@ -4,20 +4,36 @@ import ast
 import functools
 import linecache
 import warnings
+from collections import defaultdict
 from types import CodeType
 from typing import NamedTuple
 
 from . import cells
 
 LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+FILES_REMEMBERED = 64
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
+Place = tuple[str, int]  # a file, and a line in it
 
 
 class Loop(NamedTuple):
     file: str
     first: int
     last: int
+
+
+class Span(NamedTuple):
+    """Where an expression stands. As in `ast`, lines count from 1, and columns are UTF-8 bytes."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    @classmethod
+    def of(cls, node: ast.expr) -> "Span":
+        return cls(node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
 
 
 def source_lines(file: str) -> list[str]:
@@ -31,27 +47,54 @@ def shown_lines(file: str) -> list[str]:
     return cells.lines_as_typed(file) or source_lines(file)
 
 
-@functools.lru_cache(maxsize=16)
+# Joining a file's lines anew for each of its functions would take quadratic time.
+_joined: dict[str, tuple[list[str], str]] = {}
+
+
+def source_text(file: str) -> str:
+    lines = source_lines(file)
+    joined_lines, text = _joined.get(file, (None, ""))
+    if joined_lines is not lines:
+        if len(_joined) >= FILES_REMEMBERED:
+            _joined.clear()
+        text = "".join(lines)
+        _joined[file] = lines, text
+    return text
+
+
+@functools.lru_cache(maxsize=FILES_REMEMBERED)
 def parse(text: str) -> ast.Module | None:
     """A shared tree, which must not be changed."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, RecursionError):
         return None
 
 
 def loops_around(file: str, line: int) -> list[Loop]:
     """From the outermost."""
-    spans = _loops("".join(linecache.getlines(file)))
-    return [Loop(file, first, last) for first, last in spans if first <= line <= last]
+    return [Loop(file, *ends) for ends in _loops_by_line(source_text(file)).get(line, ())]
 
 
-@functools.lru_cache(maxsize=16)
-def _loops(text: str) -> list[tuple[int, int]]:
+@functools.lru_cache(maxsize=FILES_REMEMBERED)
+def _loops_by_line(text: str) -> dict[int, list[tuple[int, int]]]:
+    loops = defaultdict(list)
+    tree = parse(text)
+    for node in ast.walk(tree) if tree else ():
+        if isinstance(node, LOOPS):
+            first, last = node.lineno, node.end_lineno or node.lineno
+            for line in range(first, last + 1):
+                loops[line].append((first, last))
+    return loops
+
+
+@functools.lru_cache(maxsize=FILES_REMEMBERED)
+def definitions(text: str) -> dict[int, Definition]:
+    """Every `def`, by its first line."""
     tree = parse(text)
     nodes = ast.walk(tree) if tree else ()
-    return [(n.lineno, n.end_lineno or n.lineno) for n in nodes if isinstance(n, LOOPS)]
+    return {first_line(node): node for node in nodes if isinstance(node, Definition)}
 
 
 def first_line(node: ast.stmt) -> int:
@@ -64,5 +107,5 @@ def function_name(code: CodeType) -> str:
     return code.co_qualname.replace(".<locals>", "")
 
 
-def line_text(text: list[str], number: int) -> str:
-    return text[number - 1].rstrip() if 0 < number <= len(text) else ""
+def line_text(lines: list[str], number: int) -> str:
+    return lines[number - 1].rstrip() if 0 < number <= len(lines) else ""

@@ -27,6 +27,14 @@ class Copies(Protocol):
         """Each copy, by the id of its original."""
 
 
+class Saved(Protocol):
+    """All that is needed to put an array back."""
+
+    @property
+    def values(self) -> Array:
+        """What it held, to compare others with."""
+
+
 class Adapter(ABC):
     # The functions of these packages are the library's own.
     packages: tuple[str, ...]
@@ -68,10 +76,18 @@ class Adapter(ABC):
         """Whether code that holds this very array could tell a copy of it from the original."""
         return False
 
+    def inputs_remembered_by(self, array: Array) -> list[Array]:
+        """The arrays that it was computed from, if it keeps that history. A copy does not."""
+        return []
+
     # Putting an array back after calls that may have changed it.
 
+    def can_change(self, array: Array) -> bool:
+        """False if nothing can write to it, so that there is no need to save it."""
+        return True
+
     @abstractmethod
-    def save(self, array: Array) -> Any: ...
+    def save(self, array: Array) -> Saved: ...
 
     @abstractmethod
     def has_changed(self, array: Array, saved: Any) -> bool: ...

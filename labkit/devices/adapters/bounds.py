@@ -1,6 +1,7 @@
 """Which addresses a NumPy array covers, and whether they are still there to be read."""
 
 import mmap
+from array import array as PythonArray
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,9 +55,11 @@ def reach_of(array: np.ndarray) -> Reach:
     """Reads none of the array's memory."""
     low, high = bounds(address_of(array), as_plain(array))
     last, lender = source_of_memory(array)
-    if is_a(lender, (bytes, bytearray, memoryview, mmap.mmap)):
+    if is_a(lender, (bytes, bytearray, memoryview, mmap.mmap, PythonArray)):
         try:
             last = np.frombuffer(lender, np.uint8)  # type: ignore[call-overload]
+        except BufferError:  # a memoryview with gaps, which keeps its own memory alive
+            pass
         except ValueError:  # it has been closed, as shared memory is, under the array
             return Reach(low, high, low, high, is_inside_live_memory=low == high)
     elif lender is not None:  # another library's memory, whose full extent is its own business

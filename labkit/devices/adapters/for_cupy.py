@@ -8,7 +8,7 @@ from .. import gpu
 from ..arrays import Array, array_module, to_host
 from .base import Layout
 from .blocks import without_repeats
-from .for_numpy import NumPyAdapter, have_same_bits
+from .for_numpy import NumPyAdapter, SavedArray, have_same_bits
 from .kinds import Kind
 
 TRANSFERS = ("get", "set", "asnumpy")
@@ -33,20 +33,23 @@ class CuPyAdapter(NumPyAdapter):
     def can_read(self, array: Array) -> bool:
         return True
 
+    def can_change(self, array: Array) -> bool:
+        return True
+
     def kind_of_call(self, name: str) -> Kind | None:
         return Kind.TRANSFER if name in TRANSFERS else super().kind_of_call(name)
 
-    def save(self, array: Array) -> tuple[Layout, np.ndarray]:
+    def save(self, array: Array) -> SavedArray:
         """The values are kept on the host, which leaves the GPU's memory to the user."""
-        return self.layout(array), to_host(without_repeats(array))
+        return SavedArray(self.layout(array), to_host(without_repeats(array)))
 
-    def has_changed(self, array: Array, saved: tuple[Layout, np.ndarray]) -> bool:
+    def has_changed(self, array: Array, saved: SavedArray) -> bool:
         layout, values = saved
         if self.layout(array) != layout:
             return True
         return not have_same_bits(to_host(without_repeats(array)), values)
 
-    def restore(self, array: Array, saved: tuple[Layout, np.ndarray]) -> bool:
+    def restore(self, array: Array, saved: SavedArray) -> bool:
         layout, values = saved
         if self.layout(array) != layout:
             return False

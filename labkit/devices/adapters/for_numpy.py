@@ -1,7 +1,7 @@
 """NumPy's arrays."""
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ...classes import is_a
 from ..arrays import Array
 from .base import Adapter, Copies, Layout
 from .blocks import BlockCopies, without_repeats
-from .bounds import as_plain, reach_of
+from .bounds import as_plain, reach_of, source_of_memory
 from .kinds import Kind, kinds_by_name
 
 # A ufunc that is not listed here is elementwise, unless it works on whole axes.
@@ -37,6 +37,15 @@ CALLS = kinds_by_name(
 )
 
 
+class SavedArray(NamedTuple):
+    layout: Layout
+    distinct_values: np.ndarray  # without the repeats along a broadcast axis
+
+    @property
+    def values(self) -> np.ndarray:
+        return np.broadcast_to(self.distinct_values, self.layout.shape)
+
+
 class NumPyAdapter(Adapter):
     packages: tuple[str, ...] = ("numpy",)
 
@@ -62,16 +71,19 @@ class NumPyAdapter(Adapter):
     def plan_copies(self, arrays: list[Array], xp: Any = None) -> Copies:
         return BlockCopies(arrays, xp)
 
-    def save(self, array: Array) -> tuple[Layout, np.ndarray]:
-        return self.layout(array), without_repeats(as_plain(array)).copy("K")
+    def can_change(self, array: Array) -> bool:
+        return as_plain(array).flags.writeable or source_of_memory(array)[0].flags.writeable
 
-    def has_changed(self, array: Array, saved: tuple[Layout, np.ndarray]) -> bool:
+    def save(self, array: Array) -> SavedArray:
+        return SavedArray(self.layout(array), without_repeats(as_plain(array)).copy("K"))
+
+    def has_changed(self, array: Array, saved: SavedArray) -> bool:
         layout, values = saved
         if self.layout(array) != layout or not self.can_read(array):
             return True
         return not have_same_bits(without_repeats(as_plain(array)), values)
 
-    def restore(self, array: Array, saved: tuple[Layout, np.ndarray]) -> bool:
+    def restore(self, array: Array, saved: SavedArray) -> bool:
         layout, values = saved
         if self.layout(array) != layout or not self.can_read(array):
             return False

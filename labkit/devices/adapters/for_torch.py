@@ -59,6 +59,15 @@ class TorchAdapter(Adapter):
         """An optimizer, or a graph of operations, knows a parameter by its identity."""
         return array.requires_grad
 
+    def inputs_remembered_by(self, array: Array) -> list[Array]:
+        seen, waiting = set(), [array.grad_fn]
+        while waiting:
+            step = waiting.pop()
+            if step is not None and step not in seen:
+                seen.add(step)
+                waiting += [earlier for earlier, _ in step.next_functions]
+        return [step.variable for step in seen if hasattr(step, "variable")]
+
     def save(self, array: Array) -> SavedTensor:
         grad = _grad_of(array)
         saved_grad = None if grad is None else self.save(grad)

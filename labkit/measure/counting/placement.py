@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...devices.adapters.bounds import address_of, reach_of
 from .footprint import footprint
 
 Index = tuple[int, ...]
@@ -44,57 +45,20 @@ class Placement:
 
 def placement_of(array: np.ndarray) -> Placement:
     """Reads none of the array's memory."""
-    low, high = _bounds(array)
-    owner, is_whole_block = _owner(array)
-    block_low, block_high = _bounds(owner)
-    if array.size and not (block_low <= low and high <= block_high):
-        if is_whole_block:
-            raise ValueError(
-                "This array reaches outside the memory that it is a view of, so it is not safe "
-                "to read. Check the shape and strides that it was made with."
-            )
-        block_low, block_high = min(low, block_low), max(high, block_high)
-    covered = footprint(low - block_low, array.shape, array.strides, array.itemsize)
+    reach = reach_of(array)
+    if not reach.is_inside_live_memory:
+        raise ValueError(
+            "This array reaches outside the memory that it is a view of, so it is not safe "
+            "to read. Check the shape and strides that it was made with."
+        )
+    covered = footprint(reach.low - reach.block_low, array.shape, array.strides, array.itemsize)
     return Placement(
         shape=array.shape,
         strides=array.strides,
         itemsize=array.itemsize,
         owns_memory=array.flags.owndata,
-        block_bytes=block_high - block_low,
-        first_offset=array.ctypes.data - block_low,
+        block_bytes=reach.block_high - reach.block_low,
+        first_offset=address_of(array) - reach.block_low,
         cache_lines=covered.cache_lines,
         bytes_used=covered.bytes_used,
     )
-
-
-def _bounds(array: np.ndarray) -> tuple[int, int]:
-    """The address of the lowest byte, and the address after the highest."""
-    address = array.ctypes.data
-    if array.size == 0:
-        return address, address
-    reaches = [(n - 1) * stride for n, stride in zip(array.shape, array.strides, strict=True)]
-    low = address + sum(reach for reach in reaches if reach < 0)
-    return low, address + sum(reach for reach in reaches if reach > 0) + array.itemsize
-
-
-def _owner(array: np.ndarray) -> tuple[np.ndarray, bool]:
-    """An array over all the memory that is known, and whether that is sure to be all there is."""
-    while not array.flags.owndata:
-        base: object = array.base
-        if isinstance(base, memoryview):
-            base = base.obj
-        if not isinstance(base, np.ndarray):
-            # as_strided and sliding_window_view put a plain object between a view and its base.
-            behind = getattr(base, "base", None)
-            if not isinstance(behind, np.ndarray):
-                return _as_bytes(base, otherwise=array)
-            base = behind
-        array = base
-    return array, True
-
-
-def _as_bytes(buffer: object, otherwise: np.ndarray) -> tuple[np.ndarray, bool]:
-    try:
-        return np.frombuffer(buffer, np.uint8), True  # type: ignore[call-overload]
-    except (TypeError, BufferError):  # another library's memory, such as a tensor's
-        return otherwise, False

@@ -1,70 +1,40 @@
 """A function with its arguments, ready to be called again and again."""
 
+import copy
 import functools
 import inspect
 import itertools
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from time import perf_counter
 from types import GeneratorType
 from typing import Any
 
-from ...devices import Device, array_module, device_name, gpu, to_host
-from . import memory
-from .copies import Copier
-from .nested import arrays_in, map_arrays
+from ...classes import is_a
+from ...devices import Array
+from ...devices.adapters import ADAPTERS, adapter_of
+from ...source.scope import Scope, entry_code
+from .arguments import Arguments, Given, is_of_any_library
+from .containers import map_arrays
 from .session import Session
 
 MOST_YIELDED = 1_000_000
 LAZY = (GeneratorType, map, filter, zip)
 
 
-class Arguments:
-    """The user's arguments, which no function ever receives: each call gets copies."""
-
-    def __init__(
-        self, args: Any = (), kwargs: Mapping[str, Any] | None = None, device: Device | None = None
-    ) -> None:
-        if not isinstance(args, tuple | list):
-            raise TypeError(
-                f"args must be a tuple, not {type(args).__name__}. Write args=(x,) for one."
-            )
-        if kwargs is not None and not isinstance(kwargs, Mapping):
-            raise TypeError(f"kwargs must be a dict, not {type(kwargs).__name__}.")
-        self.given = (tuple(args), dict(kwargs or {}))
-        self.device = device
-        if device is not None:
-            memory.require(2 * Copier(arrays_in(self.given)).size, "Moving the arguments")
-            self.given = moved_to(device, self.given)
-        self.arrays = list(arrays_in(self.given))
-        self.devices = {device_name(array_module(array)) for array in self.arrays}
-        self.devices |= {device.name} if device else set()
-        self._copier = Copier(self.arrays)
-        self.size = self._copier.size
-        memory.require(2 * self.size, "Copying the arguments")
-
-    def fresh(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        copies = self._copier.copy()
-        return map_arrays(lambda array: copies[id(array)], self.given)
-
-
-def moved_to(device: Device, value: Any) -> Any:
-    """With every array moved to a device, unless all are there already."""
-    arrays = list(arrays_in(value))
-    with device.borrowed() as xp:
-        if all(array_module(array) is xp for array in arrays):
-            return value
-        copies = Copier(arrays, xp).copy()
-    return map_arrays(lambda array: copies[id(array)], value)
-
-
 @dataclass(frozen=True)
 class Outcome:
     result: Any
-    arguments: tuple[tuple[Any, ...], dict[str, Any]]  # as the call left them
+    arguments: Given  # as the call left them
     seconds: float
+    was_generator: bool = False  # so that the result is a list of what it yielded
+
+
+@dataclass
+class RunCount:
+    so_far: int = 0
 
 
 class Call:
@@ -90,11 +60,29 @@ class Call:
         self.arguments = arguments
         self.session = session
         self.setup = setup
-        self.runs = 0
-        self.compile_seconds = 0.0
-        self.yields = False
-        self.wants_steps = True  # recording them is wasted where only the time is kept
-        self.devices = set(arguments.devices)  # and those that it is seen to use
+        self.scope = Scope(entry_code(function))
+        self.devices = arguments.devices  # those that it is known to use
+        self._before_setup: Callable[[], object] | None = None
+        self._runs = RunCount()  # shared with the variations below
+
+    @property
+    def runs(self) -> int:
+        return self._runs.so_far
+
+    def also_using(self, devices: Iterable[str]) -> "Call":
+        """The same call, which also waits for these devices before its clock stops."""
+        varied = copy.copy(self)
+        varied.devices = self.devices.union(devices)
+        return varied
+
+    def starting_from(self, arguments: Arguments, reset: Callable[[], object] | None) -> "Call":
+        """The same call with other arguments, and with `reset` run before each set-up."""
+        varied = copy.copy(self)
+        varied.arguments, varied._before_setup = arguments, reset
+        return varied
+
+    def say(self, activity: str) -> None:
+        self.session.progress(f"{self.name}: {activity}")
 
     def run(
         self, instrument: AbstractContextManager[Any] | None = None, checked: bool = False
@@ -108,12 +96,13 @@ class Call:
             return self._run(instrument, checked)
 
     def _run(self, instrument: AbstractContextManager[Any] | None, checked: bool) -> Outcome:
+        if self._before_setup is not None:
+            self._before_setup()
         if self.setup is not None:
             self.session.interruptible(self.setup)
         args, kwargs = self.session.interruptible(self.arguments.fresh)
-        if "gpu" in self.devices:
-            gpu.synchronize()  # the copying is still queued
-        self.runs += 1
+        wait_for(self.devices)  # the copying may still be queued
+        self._runs.so_far += 1
         # Coverage or a debugger sees the first call, and is kept out of the later ones' times.
         # It must be put back by the frame that took it away, or coverage loses its place.
         tracer = sys.gettrace()
@@ -126,22 +115,22 @@ class Call:
             sys.settrace(tracer)
 
     def _timed(self, args: tuple[Any, ...], kwargs: dict[str, Any], checked: bool) -> Outcome:
-        function = self.function
+        function, may_queue_work = self.function, "gpu" in self.devices
         start = perf_counter()
         result = function(*args, **kwargs)
-        if type(result) in LAZY:
+        if is_generator := issubclass(type(result), LAZY):
             result = self._drain(result, checked)
-        if "gpu" in self.devices:
-            gpu.synchronize()
+        if may_queue_work:
+            wait_for(self.devices)
         seconds = perf_counter() - start
-        return Outcome(result, (args, kwargs), seconds)
+        return Outcome(result, (args, kwargs), seconds, is_generator)
 
     def _drain(self, generator: Any, checked: bool) -> list[Any]:
         """A generator does its work only as it is read."""
-        self.yields = True
-        stream = itertools.islice(generator, MOST_YIELDED + 1)
-        # Each item may be the same buffer, with other values in it.
-        items = [map_arrays(_own_copy, item) for item in stream] if checked else list(stream)
+        stream: Iterable[Any] = itertools.islice(generator, MOST_YIELDED + 1)
+        if checked:  # each item may be the same buffer, with other values in it
+            stream = (map_arrays(_values_of, item, is_of_any_library) for item in stream)
+        items = list(stream)
         if len(items) > MOST_YIELDED:
             raise ValueError(
                 f"{self.name} yields more than {MOST_YIELDED:,} items. Measure a function that "
@@ -150,12 +139,21 @@ class Call:
         return items
 
 
-def _own_copy(array: Any) -> Any:
-    return to_host(array).copy()
+def wait_for(devices: frozenset[str]) -> None:
+    for adapter in ADAPTERS:
+        adapter.wait(devices)
+
+
+def _values_of(array: Array) -> Array:
+    adapter = adapter_of(array)
+    assert adapter is not None
+    if not adapter.is_counted:  # NumPy may have no dtype for another library's values
+        return adapter.plan_copies([array]).make()[id(array)]
+    return adapter.to_numpy(array).copy()
 
 
 def name_of(function: Any) -> str:
-    while isinstance(function, functools.partial):
+    while is_a(function, functools.partial):
         function = function.func
     name = getattr(function, "__name__", None)
     return name if isinstance(name, str) else type(function).__name__

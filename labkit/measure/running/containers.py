@@ -1,0 +1,74 @@
+"""Arrays inside lists, tuples and dicts."""
+
+import copy
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ...classes import is_a
+from ...devices import Array, is_array
+
+CONTAINERS = (list, tuple, dict)
+PLAIN = {int, float, complex, bool, str, bytes, type(None)}
+_PLAIN_IDS = frozenset(map(id, PLAIN))  # hashing a class could run its metaclass's code
+
+IsWanted = Callable[[Any], bool]
+
+
+def _items(container: Any) -> Any:
+    return container.values() if isinstance(container, dict) else container
+
+
+def is_plain(value: object) -> bool:
+    return id(type(value)) in _PLAIN_IDS
+
+
+def is_flat(container: Any) -> bool:
+    """A quick test for a long list of plain values, which needs no visit to each."""
+    return _PLAIN_IDS.issuperset(map(id, map(type, _items(container))))
+
+
+def arrays_in(value: Any, is_wanted: IsWanted = is_array) -> Iterator[Array]:
+    """Every array in the value, once each and in order."""
+    seen: set[int] = set()
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if id(item) in seen:
+            continue
+        seen.add(id(item))
+        if is_wanted(item):
+            yield item
+        elif is_a(item, CONTAINERS) and not is_flat(item):
+            waiting += reversed(list(_items(item)))
+
+
+def map_arrays(
+    change: Callable[[Array], Any],
+    value: Any,
+    is_wanted: IsWanted = is_array,
+    done: dict[int, Any] | None = None,
+) -> Any:
+    """The value in new containers, with each array changed. What was shared stays shared."""
+    done = {} if done is None else done
+    if id(value) in done:
+        return done[id(value)]
+    if is_wanted(value):
+        done[id(value)] = change(value)
+    elif not is_a(value, CONTAINERS):
+        return value
+    elif is_flat(value):
+        done[id(value)] = value if isinstance(value, tuple) else copy.copy(value)
+    elif isinstance(value, tuple):
+        items = [map_arrays(change, item, is_wanted, done) for item in value]
+        done[id(value)] = tuple_like(value, items)
+    else:
+        new = done[id(value)] = copy.copy(value)
+        for key in value if isinstance(value, dict) else range(len(value)):
+            new[key] = map_arrays(change, value[key], is_wanted, done)
+    return done[id(value)]
+
+
+def tuple_like(original: tuple[Any, ...], items: list[Any]) -> tuple[Any, ...]:
+    if type(original) is tuple or hasattr(original, "_fields"):
+        return tuple.__new__(type(original), items)
+    return type(original)(items)

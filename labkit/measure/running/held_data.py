@@ -1,0 +1,268 @@
+"""Saves the data that functions hold, and puts it back after they have been called many times.
+
+Data means arrays, tensors, data frames, sparse matrices and byte arrays. Their values are always
+put back. So is any variable, list or dict in so far as it held data, and the whole of any object
+that held some: its other attributes, such as a count of steps, have to match its data. Anything
+else, such as a list that a function logs to, is left as the calls made it, and is named in a note.
+"""
+
+import operator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ...classes import package_of_class
+from ...devices import host_memory
+from ...devices.adapters import adapter_of
+from . import holders, keepers
+from .containers import is_plain
+from .holders import Contents, pairs_in
+from .keepers import keeper_for
+from .reachable import MOST_OBJECTS, Node, Reachable, closure_of, holder_of
+
+# The saved copies may take this share of the memory that is free.
+SHARE_OF_MEMORY = 0.25
+MOST_NAMES = 5
+
+
+class Gone:
+    """Stands for an attribute or an item that no longer exists."""
+
+    def __repr__(self) -> str:
+        return "gone"
+
+
+GONE = Gone()
+
+
+class DataChange(NamedTuple):
+    name: str
+    holder: Node | None  # None for an argument
+    key: Any
+    data: Node | None  # what was there before; None if that was no data
+    is_in_place: bool
+    after: Any  # a copy of what is there now
+
+
+class HeldData:
+    def __init__(self, reachable: Reachable) -> None:
+        self.reachable = reachable
+        self._nodes = list(reachable.nodes.values())
+        data = [node for node in self._nodes if node.keeper]
+        self._saved, self._unsaved = _save_what_fits(data)
+        self._positions = {
+            node: position
+            for node in self._nodes
+            if node.holder in (holders.CLOSED, holders.OBJECT)
+            and (position := keepers.position_of(node.value)) is not None
+        }
+        self._holding_data = closure_of(data, _owners(self._nodes).__getitem__)
+        objects = (node for node in self._holding_data if node.holder is holders.OBJECT)
+        self._put_back_whole = closure_of(objects, lambda node: node.parts)
+
+    def original(self, data: Node) -> Any:
+        """The values that it had at the start."""
+        return self._saved[data].values if data in self._saved else data.value
+
+    def changes(self, among: set[Node]) -> list[DataChange]:
+        """What is different now about the data among these nodes, in place or by replacement."""
+        nodes = [node for node in self._nodes if node in among]
+        altered = {node for node in nodes if node.keeper and self._is_altered(node)}
+        found = [
+            DataChange(node.name, None, None, node, True, _copy_of(node.value))
+            for node in nodes
+            if node in altered and node.parent is None
+        ]
+        for node, now in _with_current_contents(nodes):
+            found += self._changes_in(node, now, altered)
+        return found
+
+    def _changes_in(self, node: Node, now: Contents, altered: set[Node]) -> Iterator[DataChange]:
+        if node not in self._holding_data and _is_same(node.contents, now):
+            return
+        before, after = dict(pairs_in(node.contents)), dict(pairs_in(now))
+        # What is added to a list is a log, and has no place that another version could share.
+        for key in before if isinstance(node.contents, list) else {**before, **after}:
+            old, new = before.get(key, GONE), after.get(key, GONE)
+            data = self.reachable.node_of(old)
+            data = data if data and data.keeper else None
+            if data in altered or (new is not old and (data or keeper_for(new))):
+                name = node.name + node.holder.path_step(key)
+                yield DataChange(name, node, key, data, new is old, _copy_of(new))
+
+    def _is_altered(self, data: Node) -> bool:
+        if data.keeper is keepers.SPARSE:
+            return any(map(self._has_changed, closure_of([data], lambda node: node.parts)))
+        return self._has_new_values(data)
+
+    def _has_new_values(self, node: Node) -> bool:
+        if node.keeper is None or node not in self._saved:
+            return False
+        return node.keeper.has_changed(node.value, self._saved[node])
+
+    def _has_changed(self, node: Node) -> bool:
+        return self._has_new_values(node) or _refers_to_other_things(node)
+
+    def put_back(self, among: Iterable[Node] | None = None) -> list[str]:
+        """Returns the names of what has changed and stays so."""
+        nodes = self._nodes if among is None else list(among)
+        left: list[tuple[Node, str]] = []
+        # A data frame comes last, since putting back the arrays inside it is often enough.
+        for node in sorted(nodes, key=lambda node: node.keeper is keepers.TABLES):
+            if _refers_to_other_things(node):
+                left += [(node, step) for step in self._put_back_contents(node)]
+            if node.keeper and self._has_new_values(node):
+                if not node.keeper.restore(node.value, self._saved[node]):
+                    left.append((node, ""))
+            elif node in self._positions:
+                has_moved = keepers.position_of(node.value) != self._positions[node]
+                left += [(node, "")] if has_moved else []
+        return [node.name + step for node, step in left if _concerns_the_user(node, step)]
+
+    def _put_back_contents(self, node: Node) -> list[str]:
+        """Returns the steps from the node's name to what stays changed."""
+        assert node.holder.write is not None
+        before, now = node.contents, node.holder.read(node.value)
+        if node in self._put_back_whole:
+            node.holder.write(node.value, before)
+            return []
+        if isinstance(before, list) or isinstance(now, list):
+            has_only_grown = _is_same(before, list(now)[: len(before)])
+            if has_only_grown or node not in self._holding_data:
+                return [""]
+            node.holder.write(node.value, before)
+            return []
+        with_data = {key: item for key, item in before.items() if self._holds_data(item)}
+        # The keys that it had keep their order.
+        kept = {key: now[key] for key in now if key not in with_data}
+        wanted = {key: None for key in before if key in with_data or key in kept} | kept | with_data
+        if not _is_same(wanted, now):
+            node.holder.write(node.value, wanted)
+        keys = [k for k in before | wanted if not _is(before.get(k, GONE), wanted.get(k, GONE))]
+        if node.holder is holders.DICT and len(keys) > 1:
+            return [""]
+        return [node.holder.path_step(key) for key in keys]
+
+    def _holds_data(self, value: Any) -> bool:
+        return self.reachable.node_of(value) in self._holding_data
+
+    def forget(self) -> None:
+        """Let go of the data and its copies."""
+        self.reachable.forget()
+        self._saved.clear()
+
+    def notes(self, left_changed: list[str]) -> list[str]:
+        notes = []
+        if left_changed:
+            notes.append(
+                f"The repeated calls changed {listed(left_changed)}, which labkit has not put "
+                "back. Use once=True for a single call."
+            )
+        if self._unsaved:
+            notes.append(
+                f"There was no room to save {listed([node.name for node in self._unsaved])}, so "
+                "any change that the calls made there has not been noticed or put back."
+            )
+        if not self.reachable.is_complete:
+            notes.append(
+                f"The code can reach more than {MOST_OBJECTS:,} objects. Any change that the calls "
+                "made beyond those has not been noticed or put back."
+            )
+        return notes
+
+
+def listed(names: list[str]) -> str:
+    quoted = [f"`{name}`" for name in dict.fromkeys(names)]
+    if len(quoted) > MOST_NAMES:
+        quoted[MOST_NAMES:] = [f"{len(quoted) - MOST_NAMES:,} more"]
+    return quoted[0] if len(quoted) == 1 else f"{', '.join(quoted[:-1])} and {quoted[-1]}"
+
+
+def is_labkits_own(node: Node | None) -> bool:
+    """Whether it is the working memory of one of labkit's layers, or of a lab that calls one."""
+    while node is not None:
+        if node.holder is holders.OBJECT and package_of_class(type(node.value)) == "labkit":
+            return True
+        if node.holder is holders.VARIABLE and node.parent:
+            return str(getattr(node.parent.value, "__module__", "")).startswith("labkit.")
+        node = node.parent
+    return False
+
+
+def _concerns_the_user(node: Node, last_step: str) -> bool:
+    """A library's private attributes, which are mostly caches, do not."""
+    way = node.way_here()
+    steps = [*(a.holder.path_step(b.key) for a, b in zip(way, way[1:], strict=False)), last_step]
+    for owner, step in zip(way, steps, strict=True):
+        if owner.holder is holders.OBJECT and step.startswith("._") and owner.is_of_a_library:
+            return False
+    return not is_labkits_own(node)
+
+
+def _save_what_fits(data: list[Node]) -> tuple[dict[Node, Any], list[Node]]:
+    """The smallest come first. Also returns those for which there was no room."""
+    sizes = {node: keepers.bytes_to_save(node.value) for node in data if _needs_saving(node)}
+    room = host_memory.available() * SHARE_OF_MEMORY if sizes else 0
+    saved, unsaved = {}, []
+    for node in sorted(sizes, key=sizes.__getitem__):
+        room -= sizes[node]
+        if node.keeper and room >= 0:
+            saved[node] = node.keeper.save(node.value)
+        else:
+            unsaved.append(node)
+    return saved, unsaved
+
+
+def _needs_saving(data: Node) -> bool:
+    adapter = adapter_of(data.value)
+    return adapter is None or (adapter.can_read(data.value) and adapter.can_change(data.value))
+
+
+def _copy_of(value: Any) -> Any:
+    keeper, adapter = keeper_for(value), adapter_of(value)
+    if keeper is None or (adapter and not adapter.can_read(value)):
+        return value
+    return keeper.save(value).values
+
+
+def _owners(nodes: list[Node]) -> dict[Node, list[Node]]:
+    """For each node, those that hold it. An object holds what its class does."""
+    owners = defaultdict(list)
+    for node in nodes:
+        for part in (*node.parts, *(node.uses if node.holder is holders.OBJECT else ())):
+            owners[part].append(node)
+    return owners
+
+
+def _with_current_contents(nodes: list[Node]) -> Iterator[tuple[Node, Contents]]:
+    """Each holder, and the contents of whatever has taken its place. Parents must come first."""
+    current: dict[Node, dict[Any, Any] | None] = {}  # None where nothing has changed
+    for node in nodes:
+        if node.keeper in (keepers.SPARSE, keepers.TABLES):
+            continue  # these are compared whole
+        if node.parent and node.parent not in current and node.parent.keeper:
+            continue
+        value = node.value
+        if node.label is None and node.parent and (around := current.get(node.parent)) is not None:
+            value = around.get(node.key, GONE)
+        holder = node.holder if value is node.value else holder_of(value)
+        now = holder.read(value)
+        current[node] = None if _is_same(node.contents, now) else dict(pairs_in(now))
+        yield node, now
+
+
+def _refers_to_other_things(node: Node) -> bool:
+    return bool(node.holder.write) and not _is_same(node.contents, node.holder.read(node.value))
+
+
+def _is_same(before: Contents, now: Contents) -> bool:
+    if len(before) != len(now) or type(before) is not type(now):
+        return False
+    if isinstance(before, dict) and isinstance(now, dict):
+        before, now = [*before, *before.values()], [*now, *now.values()]
+    return all(map(operator.is_, before, now)) or all(map(_is, before, now))
+
+
+def _is(a: Any, b: Any) -> bool:
+    """The same object, or an equal number or string."""
+    return a is b or (type(a) is type(b) and is_plain(a) and a == b)

@@ -1,0 +1,152 @@
+"""How each kind of data is saved and put back: arrays, data frames, sparse matrices and bytes.
+
+Some things change but cannot be put back, such as a file. `position_of` tells when they have.
+"""
+
+import array as python_array
+import io
+import itertools
+import operator
+import pickle
+import random
+import sys
+from collections.abc import Iterator
+from types import GeneratorType
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from ...classes import is_a, package_of_class
+from ...devices.adapters import adapter_of
+from ...devices.adapters.base import Saved
+
+
+class Keeper(Protocol):
+    """An array library's adapter is one."""
+
+    def save(self, data: Any, /) -> Saved: ...
+
+    def has_changed(self, data: Any, saved: Any, /) -> bool: ...
+
+    def restore(self, data: Any, saved: Any, /) -> bool: ...
+
+
+class Copy(NamedTuple):
+    values: Any
+
+
+class TableKeeper:
+    """For a DataFrame or a Series."""
+
+    def save(self, table: Any) -> Copy:
+        return Copy(table.copy(deep=True))
+
+    def has_changed(self, table: Any, saved: Copy) -> bool:
+        return not table.equals(saved.values) or _labels(table) != _labels(saved.values)
+
+    def restore(self, table: Any, saved: Copy) -> bool:
+        pandas = sys.modules["pandas"]
+        base = pandas.Series if is_a(table, pandas.Series) else pandas.DataFrame
+        base.__init__(table, saved.values.copy(deep=True))
+        table.attrs = saved.values.attrs
+        return True
+
+
+class SparseKeeper:
+    """A sparse matrix is put back attribute by attribute, like any object. This is to compare."""
+
+    def save(self, matrix: Any) -> Copy:
+        return Copy(matrix.copy())
+
+    def has_changed(self, matrix: Any, saved: Copy) -> bool:
+        return False
+
+    def restore(self, matrix: Any, saved: Copy) -> bool:
+        return True
+
+
+class BytesKeeper:
+    def save(self, data: Any) -> Copy:
+        return Copy(data[:])
+
+    def has_changed(self, data: Any, saved: Copy) -> bool:
+        return bytes(data) != bytes(saved.values)
+
+    def restore(self, data: Any, saved: Copy) -> bool:
+        try:
+            data[:] = saved.values
+        except BufferError:  # it has changed its length, and an array now looks into it
+            return False
+        return True
+
+
+TABLES, SPARSE, BYTES = TableKeeper(), SparseKeeper(), BytesKeeper()
+
+
+def keeper_for(value: object) -> Keeper | None:
+    """None if the value is not data."""
+    if adapter := adapter_of(value):
+        return adapter
+    if is_a(value, _imported("pandas", "DataFrame", "Series")):
+        return TABLES
+    if is_a(value, _imported("scipy.sparse", "sparray", "spmatrix")):
+        return SPARSE
+    return BYTES if is_a(value, (bytearray, python_array.array)) else None
+
+
+def _imported(module: str, *names: str) -> tuple[type, ...]:
+    """Those of the classes that exist. A value cannot be of a library that nobody has imported."""
+    found = getattr(sys.modules.get(module), "__dict__", {})
+    return tuple(found[name] for name in names if name in found)
+
+
+def _labels(table: Any) -> object:
+    name = table.name if table.ndim == 1 else None
+    return name, [axis.names for axis in table.axes], repr(table.attrs)
+
+
+def arrays_inside_table(table: Any) -> list[np.ndarray]:
+    """The user may hold views of these, so they are put back too. pandas has no public list."""
+    blocks = getattr(getattr(table, "_mgr", None), "blocks", ())
+    return [block.values for block in blocks if is_a(block.values, np.ndarray)]
+
+
+def bytes_to_save(value: Any) -> int:
+    keeper = keeper_for(value)
+    if adapter := adapter_of(value):
+        layout = adapter.layout(value)
+        steps = itertools.zip_longest(layout.shape, layout.strides, fillvalue=1)
+        distinct = np.prod([length for length, stride in steps if stride], dtype=float)
+        return int(distinct * layout.dtype.itemsize)
+    if keeper is TABLES:
+        return int(np.sum(value.memory_usage()))
+    if keeper is SPARSE:
+        return value.nnz * (value.dtype.itemsize + 8)
+    return memoryview(value).nbytes
+
+
+def position_of(value: Any) -> object:
+    """How far a random generator, an iterator or a file has got. None for anything else."""
+    if is_a(value, (np.random.Generator, np.random.RandomState, np.random.BitGenerator)):
+        return pickle.dumps(value)
+    if type(value) is random.Random:
+        return value.getstate()
+    if is_a(value, _imported("torch", "Generator")):
+        return value.get_state().tolist()
+    if package_of_class(type(value)) not in ("builtins", "itertools", "_io"):
+        return None  # asking would run the code of the user or of another library
+    if isinstance(value, io.IOBase):
+        return _position_in_file(value)
+    if type(value) is GeneratorType:
+        frame: Any = value.gi_frame
+        return frame and (frame.f_lasti, [id(each) for each in frame.f_locals.values()])
+    if type(value) is itertools.count:
+        return repr(value)
+    return operator.length_hint(value) if isinstance(value, Iterator) else None
+
+
+def _position_in_file(file: io.IOBase) -> object:
+    try:
+        return file.tell()
+    except (OSError, ValueError):  # it is closed, or is a pipe or a terminal
+        return file.closed

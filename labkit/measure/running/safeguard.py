@@ -1,0 +1,90 @@
+"""Runs a measurement that calls functions many times, and then puts the user's data back."""
+
+import functools
+from collections.abc import Callable
+from typing import TypeVar
+
+from ...devices.adapters import adapter_of
+from ...own_errors import OwnErrors
+from .arguments import Arguments
+from .call import Call
+from .held_data import HeldData
+from .reachable import Reachable, closure_of
+
+T = TypeVar("T")
+
+NO_HISTORY = (
+    "A tensor among the arguments was computed from others. Its copies do not remember that, so a "
+    "backward pass stops at it."
+)
+RESIZES = (
+    "The code resizes an array in place, which NumPy allows only if nothing else refers to it. So "
+    "labkit could not keep hold of the code's data, and has put none of it back."
+)
+
+
+def with_data_put_back(
+    calls: list[Call], measure: Callable[[list[Call], HeldData], T]
+) -> tuple[T, list[str]]:
+    """What `measure` returns, and notes on what stays changed. The calls share their arguments."""
+    try:
+        return _safeguarded(calls, measure)
+    except ValueError as error:
+        if not is_refusal_to_resize(error):
+            raise
+    # This is outside the handler, whose traceback still refers to the arrays.
+    return measure(calls, HeldData(Reachable([]))), [RESIZES]
+
+
+def is_refusal_to_resize(error: ValueError) -> bool:
+    """NumPy has no class of its own for this error."""
+    return str(error).startswith("cannot resize")
+
+
+def _safeguarded(
+    calls: list[Call], measure: Callable[[list[Call], HeldData], T]
+) -> tuple[T, list[str]]:
+    errors, held = OwnErrors(), HeldData(Reachable([]))
+    with errors.noted("saving the data that the code holds"):
+        calls, held = calls[0].session.interruptible(_prepared, calls)
+    left_changed: list[str] = []
+    try:
+        result = measure(calls, held)
+    finally:
+        with errors.noted("putting back the data that the code holds"):
+            left_changed = held.put_back()
+        notes = [*held.notes(left_changed), *errors.notes]
+        held.forget()
+    if any(map(_inputs_remembered_by, calls[0].arguments.copied.values())):
+        notes.append(NO_HISTORY)
+    return result, notes
+
+
+def _prepared(calls: list[Call]) -> tuple[list[Call], HeldData]:
+    arguments, reachable = calls[0].arguments, Reachable(calls)
+    if tied := _tied_arguments(arguments, reachable):
+        arguments = arguments.without_copying(tied)
+        reachable = Reachable([call.starting_from(arguments, None) for call in calls])
+    held = HeldData(reachable)
+    # Like an array, a data frame or a sparse matrix that is an argument is as new for each call.
+    data = [node for node in reachable.arguments if node.keeper]
+    parts = closure_of(data, lambda node: node.parts)
+    reset = functools.partial(held.put_back, parts) if parts else None
+    return [call.starting_from(arguments, reset) for call in calls], held
+
+
+def _tied_arguments(arguments: Arguments, reachable: Reachable) -> set[int]:
+    """The ids of arrays that must not be copied, since something else knows them by identity."""
+    tied = set()
+    for key, array in arguments.copied.items():
+        adapter = adapter_of(array)
+        if adapter and adapter.is_tied_to_others(array) and reachable.node_of(array):
+            tied.add(key)
+        if inputs := arguments.copied.keys() & map(id, _inputs_remembered_by(array)):
+            tied |= {key, *inputs}
+    return tied
+
+
+def _inputs_remembered_by(array: object) -> list[object]:
+    adapter = adapter_of(array)
+    return adapter.inputs_remembered_by(array) if adapter else []
