@@ -1,7 +1,8 @@
 """Whether two arrays of one shape hold the same values, as far as their dtypes can tell."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,11 @@ class Tolerance:
         for name, value in (("rtol", self.rtol), ("atol", self.atol)):
             if value is not None and not (math.isfinite(value) and value >= 0):
                 raise ValueError(f"{name} must be a finite number, 0 or more, but is {value}.")
+
+    def for_inputs(self, arrays: Iterable[Array]) -> "Tolerance":
+        """This tolerance, for the outcome of a call that is given these arrays."""
+        typed = [array for array in arrays if isinstance(array.dtype, np.dtype)]
+        return replace(self, input_eps=epsilon(*typed))
 
 
 def epsilon(*arrays: Array) -> float:

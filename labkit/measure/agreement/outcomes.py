@@ -40,6 +40,7 @@ class Structure:
 class Agreement:
     differences: dict[str, str] = field(default_factory=dict)  # by path
     notes: list[str] = field(default_factory=list)
+    checked: bool = True  # false if any part was not fully compared
 
     @property
     def first_difference(self) -> str | None:
@@ -59,6 +60,15 @@ def snapshot(outcome: Outcome) -> Snapshot:
             if is_array(item):
                 parts[f"argument {name}.{attribute}"] = _copied(to_host(item))
     return parts
+
+
+def snapshot_of(named: Mapping[str, Any]) -> Snapshot:
+    """Copies each value, under its name."""
+    return {
+        path: _copied(part)
+        for name, value in named.items()
+        for path, part in _parts(name, value, ())
+    }
 
 
 def _copied(value: Any) -> Any:
@@ -133,6 +143,7 @@ def agreement(
         shape_only &= not isinstance(a, Structure)
         if how := _difference(a, got[path], tolerance, shape_only, result.notes):
             result.differences[path] = how
+    result.checked = not unsteady and not any(n.startswith(UNCHECKED) for n in result.notes)
     return result
 
 
