@@ -63,6 +63,29 @@ class State(threading.local):
 state = State()
 
 
+class Unheard:
+    """The device work of threads that nothing is measuring. All threads share it.
+
+    It has no lock, which would slow every simulated operation. If two threads add at the same
+    moment and one addition is lost, the tally has still risen.
+    """
+
+    events = 0
+
+
+unheard = Unheard()
+
+
+def unheard_events() -> int:
+    """How many launches, transfers, syncs and allocations have had no listener in this process.
+
+    If this rises during a count, another thread used a device, and the count leaves that work out.
+    Real CuPy adds to it only while its hooks are installed, and not for allocations, because its
+    memory hook belongs to one thread.
+    """
+    return unheard.events
+
+
 @contextmanager
 def compiling() -> Iterator[None]:
     tell = state.on_compile or (lambda _: None)

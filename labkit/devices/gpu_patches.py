@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from .activity import state
+from .activity import state, unheard
 
 Function = Callable[..., Any]
 
@@ -37,6 +37,8 @@ def report(kind: int, name: str, size: int = 0, guess: bool = False) -> None:
         reported.events += 1
         if state.listener:
             state.listener.event("gpu", kind, name, size, guess=guess)
+        elif state.measurement is None:
+            unheard.events += 1
 
 
 def muted(original: Function, *args: Any, **kwargs: Any) -> Any:

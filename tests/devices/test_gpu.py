@@ -1,6 +1,7 @@
 """For a real GPU: pytest -m gpu. Those that need no values also run on null_cuda."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import import_module
 
@@ -9,7 +10,7 @@ import pytest
 
 import labkit
 from labkit.course import LABS
-from labkit.devices import gpu, to_host
+from labkit.devices import activity, gpu, to_host
 from labkit.measure.running.nested import arrays_in
 
 pytestmark = pytest.mark.gpu
@@ -164,6 +165,16 @@ def test_what_no_hook_sees_is_unknown(xp):
         xp.RawKernel('extern "C" __global__ void nothing() {}', "nothing")((1,), (1,), ())
 
     assert labkit.profile(launch, device="gpu").counts.launches is None
+
+
+def test_work_on_another_thread_is_tallied_as_unheard(xp):
+    x = xp.ones(9)
+    with ThreadPoolExecutor(1) as other, labkit.count():
+        before = activity.unheard_events()
+        (x + 1).get()
+        assert activity.unheard_events() == before
+        other.submit(lambda: (x + 1).get()).result()
+        assert activity.unheard_events() == before + 2
 
 
 def test_a_users_kernel_keeps_its_size_and_fusion_still_works(xp):

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .. import host_memory
-from ..activity import state
+from ..activity import state, unheard
 from ..clock import FREE, MALLOC
 from .runtime import clock, happen, not_simulated
 
@@ -63,6 +63,8 @@ class Block:
         self._measurement = state.measurement if pool is None else None
         listener = state.listener
         self._receipt = listener and listener.allocated("sim", size, pool_hit)
+        if pool_hit and listener is None and state.measurement is None:
+            unheard.events += 1  # a miss has been added already, as a call of cudaMalloc
 
     def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         if is_finalizing():  # this module's names may be gone

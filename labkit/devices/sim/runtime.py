@@ -9,8 +9,8 @@ from typing import Any, NoReturn, TypeVar, cast
 import numpy as np
 
 from .. import models
-from ..activity import state
-from ..clock import DEVICE, DOWNLOAD, NO_FLOPS, UPLOAD, Clock, Flops
+from ..activity import state, unheard
+from ..clock import DEVICE, DOWNLOAD, FREE, NO_FLOPS, UPLOAD, Clock, Flops
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -52,6 +52,8 @@ def happen(
     clock.advance(kind, size, flops)
     if listener := state.listener:
         listener.event("sim", kind, name, size, flops, guess)
+    elif kind != FREE and state.measurement is None:
+        unheard.events += 1
 
 
 def launch(
