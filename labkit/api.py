@@ -12,16 +12,18 @@ import numpy as np
 from . import devices
 from .budgets import Budget
 from .devices import models
-from .diagnose import findings, unseen
-from .measure.agreement.closeness import Tolerance, epsilon
+from .diagnose import diagnose
+from .measure.agreement.closeness import Tolerance
 from .measure.counting.block import Counter
 from .measure.data import Point, Race
-from .measure.profile import observed_once, profile_warm
-from .measure.race import race
+from .measure.profile import profile_once, profile_warm
+from .measure.race import Plan, race
 from .measure.running import memory
-from .measure.running.call import Arguments, Call, name_of
-from .measure.running.nested import arrays_in
+from .measure.running.arguments import Arguments
+from .measure.running.call import Call, name_of
+from .measure.running.containers import arrays_in
 from .measure.running.session import session
+from .measure.timing import rounds
 from .measure.timing.crossover import crossovers
 from .results import Comparison, Report, Sweep
 
@@ -46,11 +48,12 @@ def profile(
     """Time, counts and types for each line of a warm call.
 
     The function is called several times, each time on fresh copies of the argument arrays
-    and after `setup()`. With once=True it gets one cold call, for code with side effects.
+    and after `setup()`. The arrays that it holds are put back afterwards. With once=True it gets
+    one cold call, whose side effects stay.
     """
     with session() as current:
         call = Call(name_of(function), function, _arguments(args, kwargs, device), current, setup)
-        return report_of(observed_once(call)[0] if once else profile_warm(call))
+        return report_of(profile_once(call) if once else profile_warm(call))
 
 
 def compare(
@@ -68,7 +71,10 @@ def compare(
     """
     named = by_name(versions)
     with session():
-        result = _race(named, setup, rtol, atol, True, "Timing", _arguments(args, kwargs, device))
+        arguments, tolerance = _arguments(args, kwargs, device), Tolerance(rtol, atol)
+        result = _race(
+            named, setup, tolerance, arguments, Plan(rounds.THOROUGH, with_profiles=True)
+        )
     variants = tuple(replace(v, profile=report_of(v.profile)) for v in result.variants)
     return Comparison._of(result, variants=variants)
 
@@ -88,16 +94,15 @@ def sweep(
     numeric = all(isinstance(size, numbers.Real) and not size <= 0 for size in sizes)
     points: list[Point] = []
     notes: list[str] = []
+    racing = functools.partial(_race, named, setup, Tolerance(rtol, atol))
     with session():
         for size in sizes:
             label, args = size_label(size), made_args(make_args, size)
-            racing = functools.partial(
-                _race, named, setup, rtol, atol, False, f"Sweep, size {label}"
-            )
-            result = racing(_arguments(args, kwargs, device))
+            plan = Plan(rounds.QUICK, with_profiles=False, label=f"Sweep, size {label}")
+            result = racing(_arguments(args, kwargs, device), plan)
             on_cpu: dict[str, float] = {}
             if result.device != "cpu":  # with new arguments, which have never met the device
-                on_cpu = _on_cpu(racing, result, made_args(make_args, size), kwargs, notes)
+                on_cpu = _on_cpu(racing, plan, result, made_args(make_args, size), kwargs, notes)
             x = size if numeric else max(1, sum(array.size for array in arrays_in(args)))
             del args
             points.append(Point(label, float(x), result.variants, on_cpu))
@@ -116,14 +121,19 @@ def sweep(
 
 
 def _on_cpu(
-    racing: Callable[..., Race], on_device: Race, args: Any, kwargs: Any, notes: list[str]
+    racing: Callable[[Arguments, Plan], Race],
+    plan: Plan,
+    on_device: Race,
+    args: Any,
+    kwargs: Any,
+    notes: list[str],
 ) -> dict[str, float]:
     """Each version's time with its arguments on the host, modelled if the device's are."""
     modules = [arg for arg in args if inspect.ismodule(arg) and arg.__name__ == "cupy"]
     args = tuple(np if any(arg is module for module in modules) else arg for arg in args)
     model = models.model_named(on_device.hardware) if on_device.timing == "modelled" else None
     try:
-        result = racing(_arguments(args, kwargs, "cpu"), model)
+        result = racing(_arguments(args, kwargs, "cpu"), plan._replace(model=model))
     except Exception as error:  # the code may well be written for a GPU alone
         notes.append(f"There are no CPU times: NumPy arrays raised {type(error).__name__}.")
         return {}
@@ -167,15 +177,14 @@ def fuse(function: Function) -> "Fused":
 
 def times_alone(versions: dict[str, Function], device: Device) -> Race:
     """A full race of functions that take no arguments, with no profiles."""
-    with session() as current:
-        calls = [
-            Call(name, f, _arguments((), None, device), current) for name, f in versions.items()
-        ]
-        return race(calls, Tolerance(), False, "Timing", patient=True)
+    with session():
+        plan = Plan(rounds.THOROUGH, with_profiles=False)
+        return _race(versions, None, Tolerance(), _arguments((), None, device), plan)
 
 
 def report_of(trace: Any) -> Report:
-    return Report._of(trace, findings=findings(trace), notes=(*trace.notes, *unseen(trace)))
+    findings, notes = diagnose(trace)
+    return Report._of(trace, findings=findings, notes=(*trace.notes, *notes))
 
 
 def by_name(versions: tuple[Versions, ...], fewest: int = 2) -> dict[str, Function]:
@@ -222,16 +231,8 @@ def _arguments(args: Any, kwargs: Mapping[str, Any] | None, device: Device) -> A
 
 
 def _race(
-    named: dict[str, Function],
-    setup: Setup,
-    rtol: float | None,
-    atol: float | None,
-    in_depth: bool,
-    label: str,
-    arguments: Arguments,
-    model: models.Model | None = None,
+    named: dict[str, Function], setup: Setup, tolerance: Tolerance, arguments: Arguments, plan: Plan
 ) -> Race:
-    tolerance = Tolerance(rtol, atol, epsilon(*arguments.arrays))
     with session() as current:
         calls = [Call(name, f, arguments, current, setup) for name, f in named.items()]
-        return race(calls, tolerance, in_depth, label, model)
+        return race(calls, tolerance, plan)

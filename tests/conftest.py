@@ -6,10 +6,9 @@ import textwrap
 import pytest
 
 import labkit
-from labkit.diagnose import CAUSES, findings
-from labkit.measure import profile as profiling
-from labkit.measure import race as racing
-from labkit.measure.timing import rounds
+from labkit.diagnose import CAUSES, diagnose
+from labkit.measure import passes
+from labkit.measure.timing import contention, rounds
 
 if importlib.util.find_spec("hypothesis"):  # a GPU machine may have nothing but pytest
     from hypothesis import HealthCheck, settings
@@ -61,10 +60,13 @@ def _interrupts_are_heard():
 def _few_rounds(monkeypatch):
     """No test asserts a wall time, so none needs to spend time on measuring one well."""
     brief = rounds.Effort(turn=0, least=0, most=0, patient=False)
-    monkeypatch.setattr(racing, "THOROUGH", brief)
-    monkeypatch.setattr(racing, "QUICK", brief)
-    monkeypatch.setattr(profiling, "PLAIN_SECONDS", 0)
-    monkeypatch.setattr(profiling, "LINE_TIMED_SECONDS", 0)
+    monkeypatch.setattr(rounds, "THOROUGH", brief)
+    monkeypatch.setattr(rounds, "QUICK", brief)
+    monkeypatch.setattr(rounds, "SECONDS_FOR_ONE_FUNCTION", 0)
+    monkeypatch.setattr(passes, "LINE_TIMED_SECONDS", 0)
+    # The tests keep the machine busy themselves, and a note on that would come and go.
+    monkeypatch.setattr(contention, "is_busy_now", lambda: False)
+    monkeypatch.setattr(contention, "FIGHT_RATIO", float("inf"))
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +78,7 @@ def _kernel_at_any_size(monkeypatch):
 @pytest.fixture
 def no_clock(monkeypatch):
     """Findings from counts alone. By a clock, a pause of the machine could hide one."""
-    monkeypatch.setattr("labkit.api.findings", lambda trace: findings(trace, only=CAUSES))
+    monkeypatch.setattr("labkit.api.diagnose", lambda trace: diagnose(trace, only=CAUSES))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from .. import api, devices
 from ..devices import Array
-from ..measure.running.call import moved_to
+from ..measure.running.arguments import moved_to
 from ..views import device_words, text, words
 from ..views.canvas import COLOURS
 from ..views.strips import Box, Picture

@@ -1,6 +1,10 @@
-"""Measurements in, findings out. Each cause has a file, and ranking.py weighs them."""
+"""Recorded operations in, findings out.
 
-from .ranking import CAUSES, findings
-from .unseen import unseen
+run.py gives each operation its share of the time. Each cause has a file, whose rule picks out
+suspects with the help of traits.py. ranking.py lists the rules and turns their suspects into
+findings, and unseen.py says where they could not look.
+"""
 
-__all__ = ["CAUSES", "findings", "unseen"]
+from .ranking import CAUSES, diagnose
+
+__all__ = ["CAUSES", "diagnose"]

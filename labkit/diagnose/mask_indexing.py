@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..measure.operations.steps import Step
+from ..devices.adapters import Kind
+from ..measure.operations.record import Operation
 from ..measure.operations.values import Value
-from . import kinds
+from . import traits
 from .run import Run, Suspect
 
 CAUSE, LAB = "mask-indexing", "table"
@@ -12,19 +13,28 @@ FEWEST_ELEMENTS = 1024
 # A mask that is mostly long runs is easy to predict, and one that selects little copies little.
 OFTEN_FLIPS, SELECTS_MUCH = 0.06, 0.3
 POSITIONS = ("nonzero", "flatnonzero", "where", "argwhere")
-TOTALS = kinds.REDUCTIONS | {"builtins.len", "dot", "matmul", "vdot"}
+TOTALS = ("builtins.len", "dot", "matmul", "vdot")  # besides the reductions
 
 
 def suspects(run: Run) -> Iterator[Suspect]:
-    masks = {step: mask for step in run.steps if (mask := _mask(step)) and _is_costly(step, mask)}
-    guilty = [step for step in masks if _writes(step) or _is_needless(run, step)]
+    masks = {
+        operation: mask
+        for operation in run.operations
+        if (mask := _mask(operation)) and _is_costly(operation, mask)
+    }
+    guilty = [
+        operation for operation in masks if _writes(operation) or _is_needless(run, operation)
+    ]
     if not guilty:
         return
     blamed = run.costliest(guilty)
     finders = [
-        s for step in guilty for s in step.sources if s.name in POSITIONS and len(s.inputs) == 1
+        op
+        for operation in guilty
+        for op in operation.sources
+        if op.name in POSITIONS and len(op.inputs) == 1
     ]
-    mask, count = masks[blamed], sum(step.hits for step in guilty)
+    mask, count = masks[blamed], sum(operation.hits for operation in guilty)
     if mask.on_device:
         why = "The host may have to wait for the device to count the mask."
     elif mask.flip_share >= OFTEN_FLIPS:
@@ -42,11 +52,11 @@ def suspects(run: Run) -> Iterator[Suspect]:
     )
 
 
-def _mask(step: Step) -> Value | None:
-    """The mask itself, or the one whose positions the step was given."""
-    if mask := kinds.mask_of(step):
+def _mask(operation: Operation) -> Value | None:
+    """The mask itself, or the one whose positions the operation was given."""
+    if mask := traits.mask_of(operation):
         return mask
-    for part in kinds.key_parts(step):
+    for part in traits.key_parts(operation):
         finder = next((a.origin.writer for a in part.arrays() if a.origin), None)
         if finder and finder.name in POSITIONS and len(finder.inputs) == 1:
             mask = finder.inputs[0]
@@ -54,23 +64,26 @@ def _mask(step: Step) -> Value | None:
     return None
 
 
-def _is_costly(step: Step, mask: Value) -> bool:
+def _is_costly(operation: Operation, mask: Value) -> bool:
     if mask.on_device:
-        return step.name in ("index", "store", "place", "compress", "extract")
-    if max(mask.size, step.size) < FEWEST_ELEMENTS:
+        return operation.name in ("index", "store", "place", "compress", "extract")
+    if max(mask.size, operation.size) < FEWEST_ELEMENTS:
         return False
-    copies = step.name == "index" or "operator" in step.keywords
+    copies = operation.name == "index" or "operator" in operation.keywords
     return mask.flip_share >= OFTEN_FLIPS or (copies and mask.true_share >= SELECTS_MUCH)
 
 
-def _writes(step: Step) -> bool:
-    return step.name not in ("index", "compress", "extract")
+def _writes(operation: Operation) -> bool:
+    return operation.name not in ("index", "compress", "extract")
 
 
-def _is_needless(run: Run, step: Step) -> bool:
+def _is_needless(run: Run, operation: Operation) -> bool:
     """A selection that is only written back or added up. Any other may be the result itself."""
-    users = run.downstream([step], kinds.is_arithmetic)
-    ends = [user for user in users if not kinds.is_arithmetic(user) or user.name == "store"]
-    if step.kept or any(user.kept and kinds.is_arithmetic(user) for user in users):
+    users = run.downstream([operation], traits.is_arithmetic)
+    ends = [user for user in users if not traits.is_arithmetic(user) or user.name == "store"]
+    if operation.kept or any(user.kept and traits.is_arithmetic(user) for user in users):
         return False
-    return all(end.name in TOTALS or (_writes(end) and _mask(end)) for end in ends) and bool(ends)
+    return all(
+        end.kind is Kind.REDUCTION or end.name in TOTALS or (_writes(end) and _mask(end))
+        for end in ends
+    ) and bool(ends)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..measure.operations.steps import Step
+from ..devices.adapters import Kind
+from ..measure.operations.record import Operation
 from ..measure.operations.values import Value
-from . import kinds
+from . import traits
 from .run import Run, Suspect
 
 CAUSE, LAB = "slow-matmul", ""
@@ -19,39 +20,47 @@ SLOWEST_BLAS = 1.5e9  # multiplications a second
 
 
 def suspects(run: Run) -> Iterator[Suspect]:
-    for step in run.steps:
-        arrays = [array for value in step.inputs for array in value.arrays()]
-        if step.name not in kinds.PRODUCTS or not arrays or kinds.on_device(step):
+    for operation in run.operations:
+        arrays = [array for value in operation.inputs for array in value.arrays()]
+        if operation.kind is not Kind.PRODUCT or not arrays or traits.on_device(operation):
             continue
-        count = multiplications(step, arrays) * step.elements // max(1, step.size)
-        if count >= FEWEST_PRODUCTS and (found := _reason(run, step, arrays, count)):
+        count = multiplications(operation, arrays) * operation.elements // max(1, operation.size)
+        if count >= FEWEST_PRODUCTS and (found := _reason(run, operation, arrays, count)):
             why, fix = found
             yield Suspect(
-                step, [step], f"did about {count:,} multiplications without BLAS, {why}", fix
+                operation,
+                [operation],
+                f"did about {count:,} multiplications without BLAS, {why}",
+                fix,
             )
 
 
-def _reason(run: Run, step: Step, arrays: list[Value], count: int) -> tuple[str, str] | None:
+def _reason(
+    run: Run, operation: Operation, arrays: list[Value], count: int
+) -> tuple[str, str] | None:
     if any(array.dtype.kind not in "biufc" for array in arrays):
         return None
     dtype = np.result_type(*(array.dtype for array in arrays))
-    is_wide = step.name == "matrix_power" or count >= SHORTEST_SIDE * step.elements
-    if step.name == "einsum" and not _is_matrix_product(step, arrays):
+    is_wide = operation.name == "matrix_power" or count >= SHORTEST_SIDE * operation.elements
+    if operation.name == "einsum" and not _is_matrix_product(operation, arrays):
         return None
     if dtype.name not in BLAS_TYPES and (is_wide or dtype == "float16"):
         return (
             f"which has no {dtype} product",
             "Convert to float32 or float64 first, if that holds the sums exactly enough.",
         )
-    if step.name == "einsum" and not (step.keywords.get("optimize") or Value("plain")).plain:
+    if (
+        operation.name == "einsum"
+        and not (operation.keywords.get("optimize") or Value("plain")).plain
+    ):
         return "in einsum's own loop", "Write it with `@`, or pass `optimize=True`."
-    if step.name in ("dot", "inner") and is_wide and max(len(a.shape) for a in arrays) > 2:
+    if operation.name in ("dot", "inner") and is_wide and max(len(a.shape) for a in arrays) > 2:
         return (
-            f"as `{step.name}` does for more than two axes",
+            f"as `{operation.name}` does for more than two axes",
             "Use `@` or `tensordot`, or reshape to two axes first.",
         )
     # Whether NumPy copies such an operand for BLAS depends on its version, so the clock decides.
-    is_slow = run.is_measured and count < SLOWEST_BLAS * run.seconds([step])
+    is_slow = run.is_measured and count < SLOWEST_BLAS * run.seconds([operation])
     if is_slow and (odd := next((a for a in arrays if not _suits_blas(a)), None)):
         return (
             f"or after a copy: an operand has strides {odd.strides}",
@@ -65,11 +74,13 @@ def _suits_blas(array: Value) -> bool:
     return len(strides) < 2 or (array.dtype.itemsize in strides and min(strides) > 0)
 
 
-def _subscripts(step: Step, arrays: list[Value]) -> tuple[list[str], str, dict[str, int]] | None:
+def _subscripts(
+    operation: Operation, arrays: list[Value]
+) -> tuple[list[str], str, dict[str, int]] | None:
     """Each operand's letters, the result's, and the length that each letter stands for."""
-    if type(step.inputs[0].plain) is not str or step.inputs[0].kind != "plain":
+    if type(operation.inputs[0].plain) is not str or operation.inputs[0].kind != "plain":
         return None
-    left, arrow, result = step.inputs[0].plain.replace(" ", "").partition("->")
+    left, arrow, result = operation.inputs[0].plain.replace(" ", "").partition("->")
     terms = left.split(",")
     lengths: dict[str, int] = {}
     for term, array in zip(terms, arrays, strict=False):
@@ -82,9 +93,9 @@ def _subscripts(step: Step, arrays: list[Value]) -> tuple[list[str], str, dict[s
     return terms, result if arrow else once, lengths
 
 
-def _is_matrix_product(step: Step, arrays: list[Value]) -> bool:
+def _is_matrix_product(operation: Operation, arrays: list[Value]) -> bool:
     """Whether two operands share an index that is summed, and each has one of its own."""
-    if not (found := _subscripts(step, arrays)):
+    if not (found := _subscripts(operation, arrays)):
         return False
     terms, result, lengths = found
     for a, b in itertools.combinations(map(set, terms), 2):
@@ -92,16 +103,16 @@ def _is_matrix_product(step: Step, arrays: list[Value]) -> bool:
         if len(terms) > 2 and sides[2]:  # a chain: one loop over every index at once
             sides = [a, b]
         if all(math.prod(lengths.get(i, 1) for i in side) >= SHORTEST_SIDE for side in sides):
-            return len(terms) == 2 or math.prod(lengths.values()) >= SHORTEST_SIDE * step.size
+            return len(terms) == 2 or math.prod(lengths.values()) >= SHORTEST_SIDE * operation.size
     return False
 
 
-def multiplications(step: Step, arrays: list[Value]) -> int:
+def multiplications(operation: Operation, arrays: list[Value]) -> int:
     """In its largest call."""
-    if step.name == "einsum":
-        found = _subscripts(step, arrays)
+    if operation.name == "einsum":
+        found = _subscripts(operation, arrays)
         return math.prod(found[2].values()) if found else 0
     first = arrays[0]
-    if step.name == "tensordot" and len(arrays) == 2:
-        return math.isqrt(first.size * arrays[1].size * max(1, step.result.size))
-    return max(1, step.result.size) * (first.shape[-1] if first.shape else 1)
+    if operation.name == "tensordot" and len(arrays) == 2:
+        return math.isqrt(first.size * arrays[1].size * max(1, operation.result.size))
+    return max(1, operation.result.size) * (first.shape[-1] if first.shape else 1)

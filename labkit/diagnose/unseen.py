@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ..measure.operations.steps import Step, Trace
+from ..measure.operations.record import Operation
 from .run import Run
 
 LEAST_SHARE, LEAST_SECONDS = 0.25, 1e-3
@@ -18,19 +18,21 @@ SEEN_THROUGH = (
 )
 
 
-def unseen(trace: Trace) -> list[str]:
-    run = Run(trace, clock=True)
-    packages: dict[str, list[Step]] = defaultdict(list)
-    for step in run.steps:
-        package, dot, _ = step.name.partition(".")
+def unseen(run: Run) -> list[str]:
+    packages: dict[str, list[Operation]] = defaultdict(list)
+    for operation in run.operations:
+        package, dot, _ = operation.name.partition(".")
         if dot and package not in SEEN_THROUGH:
-            packages[package].append(step)
-    shares = {package: run.seconds(steps) / (run.total or 1) for package, steps in packages.items()}
-    time = "time outside imports" if run.aside else "time"
+            packages[package].append(operation)
+    shares = {
+        package: run.seconds(operations) / (run.total or 1)
+        for package, operations in packages.items()
+    }
+    time = "time outside imports" if run.leaves_out_imports else "time"
     return [
         f"{share:.0%} of the {time} is in {package}, where labkit cannot look for causes."
         for package, share in shares.items()
         if share >= LEAST_SHARE
         and share * run.total >= LEAST_SECONDS
-        and trace.timing == "measured"
+        and run.trace.timing == "measured"
     ]

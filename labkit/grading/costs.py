@@ -6,8 +6,10 @@ from types import SimpleNamespace
 
 from ..budgets import overruns
 from ..devices.activity import ALLOCATION_COUNTS
-from ..diagnose import findings, kinds
-from ..measure.operations.steps import Step, Trace
+from ..devices.adapters import Kind
+from ..diagnose import diagnose, traits
+from ..measure.assembly import Trace
+from ..measure.operations.record import Operation
 from ..source import cells
 from ..views.units import several, size
 from ..views.words import place
@@ -39,7 +41,7 @@ def problems(
     if missed.intersection(ALLOCATION_COUNTS) and (in_numba := counted.in_numba).allocations:
         made = f"{several(in_numba.allocations, 'array')}, {size(in_numba.allocated_bytes)} in all"
         found.append(f"That includes what the code compiled by Numba made: {made}.")
-    causes = findings(trace, only=forbid) if forbid else ()
+    causes = diagnose(trace, only=forbid).findings if forbid else ()
     for finding in causes:
         found += [
             f"{finding.cause} is not allowed. {finding.evidence}",
@@ -72,7 +74,11 @@ def totals_over_budget(
 
 def used(counted: CountedCall, budget: Mapping[str, float]) -> dict[str, int | None]:
     trace = counted.trace
-    work = None if counted.without_source else sum(work_of(step).units for step in trace.steps)
+    work = (
+        None
+        if counted.without_source
+        else sum(work_of(operation).units for operation in trace.recorded)
+    )
     counts = {**vars(trace.counts), PYTHON_STEPS: _python_steps(trace).total(), ARRAY_WORK: work}
     return {name: counts[name] for name in budget}
 
@@ -106,9 +112,9 @@ def _too_much_python(trace: Trace, limit: float) -> list[str]:
 
 
 def _too_much_work(trace: Trace, limit: float) -> list[str]:
-    works = {step: work_of(step) for step in trace.steps}
+    works = {operation: work_of(operation) for operation in trace.recorded}
     total, worst = sum(w.units for w in works.values()), max(works, key=lambda s: works[s].units)
-    called = "indexing" if worst.name in ("index", "store") else f"`{kinds.called(worst)}`"
+    called = "indexing" if worst.is_subscript else f"`{traits.called(worst)}`"
     return [
         f"{ARRAY_WORK} is {total:,}, over the budget of {limit:,}. The largest part, "
         f"{works[worst].units:,}, is {called}, which {works[worst].reason}.",
@@ -121,29 +127,35 @@ def _float64(counted: CountedCall) -> list[str]:
     if "float64" in counted.input_dtypes or "object" in counted.input_dtypes:
         return []
     why = "They take 8 bytes each, twice as many as float32, and no input is float64."
-    largest = max((step.size for step in counted.trace.steps), default=0)
-    for step in counted.trace.steps:
-        wide = [array for array in step.result.arrays() if array.dtype == "float64"]
-        if rounds_from_float64(step) or any(100 * array.size >= largest for array in wide):
-            where = _quoted(counted.trace, step.file, step.line)
+    largest = max((operation.size for operation in counted.trace.recorded), default=0)
+    for operation in counted.trace.recorded:
+        wide = [array for array in operation.result.arrays() if array.dtype == "float64"]
+        if rounds_from_float64(operation) or any(100 * array.size >= largest for array in wide):
+            where = _quoted(counted.trace, operation.file, operation.line)
             return [f"Part of the cost is float64 values. {why} The first are made here:", where]
     return [f"Its result has float64 values. {why}"] if "float64" in counted.result_dtypes else []
 
 
 def _python_steps(trace: Trace) -> Counter[tuple[str, int]]:
     steps = Counter({(line.file, line.line): line.hits for line in trace.lines})
-    for step in trace.steps:
-        steps[step.file, step.line] += _objects_made(step)
+    for operation in trace.recorded:
+        steps[operation.file, operation.line] += _objects_made(operation)
     return steps
 
 
-def _objects_made(step: Step) -> int:
-    vectors = [array for array in step.inputs if array.kind == "array" and len(array.shape) == 1]
-    walks = step.name in kinds.CONSUMERS or step.name in kinds.ITERATORS
-    converts = step.name in ("tolist", "tobytes", "vectorize", "nditer")
-    if kinds.boxes(step) or converts or (walks and vectors):
-        return step.elements
-    viewed = sum(value.size for value in step.inputs if value.plain == "memoryview")
-    if walks and step.name != "iterate":  # a `for` shows its turns as lines, and `map` does not
-        return viewed + step.hits * max((a.shape[0] for a in step.arrays() if a.shape), default=0)
+def _objects_made(operation: Operation) -> int:
+    vectors = [
+        array for array in operation.inputs if array.kind == "array" and len(array.shape) == 1
+    ]
+    walks = operation.kind is Kind.CONSUMPTION or operation.kind is Kind.ITERATION
+    converts = operation.name in ("tolist", "tobytes", "vectorize", "nditer")
+    if traits.boxes(operation) or converts or (walks and vectors):
+        return operation.elements
+    viewed = sum(value.size for value in operation.inputs if value.plain == "memoryview")
+    if (
+        walks and operation.name != "iterate"
+    ):  # a `for` shows its turns as lines, and `map` does not
+        return viewed + operation.hits * max(
+            (a.shape[0] for a in operation.arrays() if a.shape), default=0
+        )
     return viewed

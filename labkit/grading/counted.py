@@ -8,12 +8,12 @@ from typing import Any
 
 from ..devices.activity import ALLOCATION_COUNTS
 from ..devices.cpu import numba_allocations
-from ..measure.assembly import assemble, codes_run, without_source
-from ..measure.counting import blind
-from ..measure.device_run import DeviceRun, model_for
-from ..measure.operations.steps import Trace
+from ..measure.assembly import Trace, assemble
+from ..measure.counting import blind_spots
+from ..measure.operations.combined_call import combined_call, model_for
+from ..measure.passes import Measurements
 from ..measure.running.call import Call, Outcome
-from ..measure.running.nested import arrays_in
+from ..measure.running.containers import arrays_in
 from ..measure.timing.compile_time import compile_time
 from ..source.scope import is_from_a_string
 from ..source.text import function_name
@@ -42,35 +42,36 @@ class CountedCall:
         self._namespaces: list[dict[str, Any]] = []
 
     def run(self, call: Call) -> Outcome:
-        run = DeviceRun(call, self._known, model_for(call), once=True)
-        run.watcher.shared.holds_inputs = True  # or counts would depend on the platform
-        tracer, watcher = run.tracer, run.watcher
-
-        def on_new_code(frame: FrameType, is_own: bool) -> None:
-            self._inspect(frame, is_own)
-            watcher.meet(frame, is_own)
+        compile_times = []
 
         @contextmanager
-        def instruments() -> Iterator[None]:
-            with numba_allocations.counting() as self.in_numba, compile_time(call), run.attached():
+        def further_instruments() -> Iterator[None]:
+            with numba_allocations.counting() as self.in_numba, compile_time(call) as compiling:
+                compile_times.append(compiling)
                 yield
 
-        tracer.on_new_code = on_new_code
-        outcome = call.run(instruments())
-        watcher.finish(outcome)
+        model = model_for(call)
+        outcome, counted, recording = combined_call(
+            call,
+            model,
+            self._known,
+            holds_inputs=True,  # or counts would depend on the platform
+            within=further_instruments(),
+            on_new_code=self._inspect,
+        )
         if self.in_numba.is_known:
-            tracer.unseen.pop(blind.NUMBA, None)
-        self.trace = self._with_numba_s_arrays(assemble(call, tracer, watcher, []))
-        self.input_dtypes = {array.dtype.name for array in call.arguments.arrays}
+            counted = replace(counted, blind_spots=counted.blind_spots - {blind_spots.NUMBA})
+        trace = assemble(call, Measurements(model=model, counted=counted, recording=recording))
+        self.trace = self._with_numba_s_arrays(trace)
+        self.input_dtypes = {array.dtype.name for array in arrays_in(call.arguments.given)}
         self.result_dtypes = {array.dtype.name for array in arrays_in(outcome.result)}
-        self.met_late = watcher.met_late
-        missing = without_source(tracer, watcher)
-        self.without_source = sorted(set(map(function_name, missing)))
-        self.has_some_source = len(missing) < len(codes_run(tracer))
+        self.met_late = list(recording.met_late)
+        self.without_source = sorted(set(map(function_name, recording.without_source)))
+        self.has_some_source = len(recording.without_source) < len(counted.codes)
         found = {
-            ELSEWHERE: blind.ELSEWHERE in tracer.unseen,
+            ELSEWHERE: bool(counted.blind_spots & blind_spots.ELSEWHERE),
             OBJECT_MODE: _is_in_object_mode(call.function),
-            COMPILES: call.compile_seconds > 0,
+            COMPILES: compile_times[0].seconds > 0,
         }
         self.obstacles += [obstacle for obstacle, applies in found.items() if applies]
         if self.met_late and not self.obstacles:

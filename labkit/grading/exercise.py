@@ -5,7 +5,6 @@ import inspect
 import itertools
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from types import CodeType
 from typing import Any
 
@@ -13,12 +12,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from .. import api, devices
-from ..measure.agreement.closeness import Tolerance, epsilon
-from ..measure.race import race
-from ..measure.running.call import Arguments, Call, name_of
-from ..measure.running.nested import arrays_in
+from ..measure.agreement.closeness import Tolerance
+from ..measure.race import Plan, race
+from ..measure.running.arguments import Arguments
+from ..measure.running.call import Call, name_of
+from ..measure.running.containers import arrays_in
 from ..measure.running.session import Session, session
-from ..measure.timing import heap
+from ..measure.timing import heap, rounds
 from ..views import exercises as views
 from ..views.exercises import Attempt, Source, Text
 from . import costs, definition, shrinking, values
@@ -214,10 +214,10 @@ class Exercise:
         if self.solution:
             versions["The solution"] = self.solution
         calls = [Call(name, self._driven(f), arguments, current) for name, f in versions.items()]
-        tolerance = replace(self._tolerance, input_eps=epsilon(*arguments.arrays))
+        plan = Plan(rounds.QUICK, with_profiles=False)
         try:
             with threadpool_limits(1):  # on busy cores, waking BLAS's threads decides a short race
-                return result.timed(race(calls, tolerance, False, "Timing"))
+                return result.timed(race(calls, self._tolerance, plan))
         except (Exception, SystemExit):  # the verdict does not rest on the time
             return result
 

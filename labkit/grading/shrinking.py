@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..devices import Array, to_host
-from ..measure.running.nested import arrays_in, map_arrays
+from ..measure.running.containers import arrays_in, map_arrays
 
 MOST_TRIES = 300
 

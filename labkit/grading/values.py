@@ -13,8 +13,9 @@ from ..devices import array_module, is_array, to_host
 from ..measure.agreement.closeness import Tolerance, epsilon
 from ..measure.agreement.outcomes import OTHER_SHAPE, agreement, snapshot
 from ..measure.running import memory
-from ..measure.running.call import Arguments, Call, Outcome
-from ..measure.running.nested import arrays_in
+from ..measure.running.arguments import Arguments
+from ..measure.running.call import Call, Outcome
+from ..measure.running.containers import arrays_in
 from ..measure.running.session import Session
 from ..source import cells
 from ..source.scope import Scope

@@ -1,11 +1,11 @@
 """The source that a report shows for the functions that ran."""
 
 import ast
-import functools
 from collections.abc import Container, Iterable
 from types import CodeType
+from typing import Any
 
-from ..source.text import Definition, first_line, function_name, line_text, parse, shown_lines
+from ..source.text import Definition, definitions, function_name, line_text, shown_lines
 from .data import Listing
 
 # A longer function is listed only around the lines that ran.
@@ -23,12 +23,14 @@ def listings(
     for code, line in ran:
         key = (code.co_filename, code.co_firstlineno, function_name(code), code in outdated)
         by_code.setdefault(key, set()).add(line)
-    texts = {file: shown_lines(file) for file, *_ in by_code}
+    texts = {file: shown_lines(file) for file in {file for file, *_ in by_code}}
+    defined = {file: definitions("".join(text)) for file, text in texts.items()}
     result: list[Listing] = []
     listed: set[tuple[str, int]] = set()
     for (file, first, name, is_outdated), lines in by_code.items():
         text = [] if is_outdated else texts[file]
-        numbers = lines if name == "<module>" else _numbers(text, first, lines)
+        node = None if is_outdated or name == "<module>" else defined[file].get(first)
+        numbers = _numbers(text, node, lines)
         wanted = sorted(n for n in numbers if (file, n) not in listed)
         if not lines.isdisjoint(wanted):
             listed.update((file, number) for number in wanted)
@@ -36,15 +38,17 @@ def listings(
     return tuple(result)
 
 
-@functools.lru_cache(maxsize=16)
-def _definitions(text: str) -> dict[int, Definition]:
-    tree = parse(text)
-    nodes = ast.walk(tree) if tree else ()
-    return {first_line(node): node for node in nodes if isinstance(node, Definition)}
+def kernel_listings(kernels: Iterable[tuple[Any, bool]]) -> list[Listing]:
+    """Each of labkit's kernels comes with whether it ran on a device."""
+    sources = [source for kernel, on_device in kernels for source in kernel.sources(on_device)]
+    return [
+        Listing(file, name, tuple(enumerate(map(str.rstrip, lines), first)), is_kernel=True)
+        for file, name, first, lines in sources
+    ]
 
 
-def _numbers(text: list[str], first: int, ran: set[int]) -> set[int]:
-    node = _definitions("".join(text)).get(first)
+def _numbers(text: list[str], node: Definition | None, ran: set[int]) -> set[int]:
+    """The lines to list for a function."""
     if node is None or node.end_lineno is None:
         return ran
     numbers = set(range(node.lineno, node.end_lineno + 1))

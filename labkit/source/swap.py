@@ -1,11 +1,15 @@
 """Running the user's functions with other code objects for a while."""
 
 import gc
+import weakref
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from inspect import CO_OPTIMIZED
 from types import CodeType, FunctionType
 
 FEW_CODES = 8
+COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 
 
 def functions_of(codes: Iterable[CodeType]) -> list[FunctionType]:
@@ -17,6 +21,29 @@ def functions_of(codes: Iterable[CodeType]) -> list[FunctionType]:
     # `get_referrers` is the quicker for a few, but compares every reference with each of them.
     objects = gc.get_referrers(*codes) if len(codes) <= FEW_CODES else gc.get_objects()
     return [f for f in objects if type(f) is FunctionType and id(f.__code__) in wanted]
+
+
+class FunctionIndex:
+    """Finds functions by their code, one at a time. One search of all objects serves a file."""
+
+    def __init__(self) -> None:
+        self._by_code: dict[int, list[weakref.ref[FunctionType]]] = {}
+
+    def functions_of(self, code: CodeType) -> list[FunctionType]:
+        # The function of a module, a class body or a comprehension is never called again.
+        if not code.co_flags & CO_OPTIMIZED or code.co_name in COMPREHENSIONS:
+            return []
+        if not self._known_functions_of(code):
+            found = defaultdict(list)
+            for each in gc.get_objects():
+                if type(each) is FunctionType and each.__code__.co_filename == code.co_filename:
+                    found[id(each.__code__)].append(weakref.ref(each))
+            self._by_code.update(found)
+        return self._known_functions_of(code)
+
+    def _known_functions_of(self, code: CodeType) -> list[FunctionType]:
+        alive = (reference() for reference in self._by_code.get(id(code), ()))
+        return [function for function in alive if function and function.__code__ is code]
 
 
 def inner_codes(code: CodeType) -> list[CodeType]:

@@ -32,7 +32,7 @@ class Span(NamedTuple):
     end_column: int
 
     @classmethod
-    def of(cls, node: ast.expr) -> "Span":
+    def of(cls, node: ast.expr | ast.stmt) -> "Span":
         return cls(node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
 
 

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from .. import api, devices
-from ..measure.running.call import moved_to, name_of
+from ..measure.running.arguments import moved_to
+from ..measure.running.call import name_of
 from ..measure.running.session import Session
 from ..measure.timing import heap
 from . import run

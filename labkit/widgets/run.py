@@ -13,8 +13,8 @@ from .. import api, devices
 from ..devices import Array, Device, gpu
 from ..measure.data import Limit, Variant
 from ..measure.running import memory
-from ..measure.running.call import moved_to
-from ..measure.running.nested import map_arrays
+from ..measure.running.arguments import moved_to
+from ..measure.running.containers import map_arrays
 from ..measure.running.session import Session, session
 from ..measure.timing import limits
 from ..measure.timing.crossover import crossovers

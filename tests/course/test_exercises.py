@@ -14,7 +14,7 @@ from benchmarks.answers import ACCEPTED, REFUSED
 from benchmarks.answers.edited import edited
 from labkit.devices import to_host
 from labkit.diagnose import CAUSES
-from labkit.measure.running.nested import arrays_in, map_arrays
+from labkit.measure.running.containers import arrays_in, map_arrays
 from labkit.views.exercises import Attempt
 
 ALL = labkit.exercises()

@@ -11,7 +11,7 @@ import pytest
 import labkit
 from labkit.course import LABS
 from labkit.devices import activity, gpu, to_host
-from labkit.measure.running.nested import arrays_in
+from labkit.measure.running.containers import arrays_in
 
 pytestmark = pytest.mark.gpu
 SMALL = {"table": (3, 8, 32), "relu": (8, 32), "onecold": (4, 5), "batchnorm": (2, 4, 3, 3)}

@@ -13,7 +13,7 @@ from labkit.devices import to_host
 from labkit.fusion import operations, tree
 from labkit.fusion.flatten import flatten_accumulating, flatten_structural
 from labkit.fusion.lazy import Lazy
-from labkit.measure.running.call import moved_to
+from labkit.measure.running.arguments import moved_to
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 DTYPES = ["bool", "uint8", "int16", "int32", "int64", "float32", "float64"]

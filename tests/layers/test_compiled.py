@@ -17,7 +17,7 @@ import labkit
 from labkit.devices import to_host
 from labkit.fusion.tanh import tanh
 from labkit.layers import batchnorm, onecold, recurrent, relu, table
-from labkit.measure.running.nested import arrays_in
+from labkit.measure.running.containers import arrays_in
 
 PACKAGE = Path(labkit.__file__).parent
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import labkit
-from labkit.measure.running.call import Arguments
+from labkit.measure.running.arguments import Arguments
 
 
 def copied(*args):

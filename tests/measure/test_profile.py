@@ -36,11 +36,12 @@ def test_a_helpers_time_is_not_counted_again_on_its_caller(monkeypatch):
         return helper(x)
 
     def inclusive_times(call, functions, runs):
-        return {(__file__, f.__code__.co_firstlineno + 1): 1000.0 for f in functions}
+        return [{(__file__, f.__code__.co_firstlineno + 1): 1000.0 for f in functions}] * runs
 
-    monkeypatch.setattr("labkit.measure.profile.line_times", inclusive_times)
+    monkeypatch.setattr("labkit.measure.timing.line_times.line_profiler_samples", inclusive_times)
+    monkeypatch.setattr("labkit.measure.passes.QUICK_SECONDS", float("inf"))
     report = labkit.profile(work, args=(X,))
-    assert [line.source for line in report.lines if line.seconds == 1000] == [
+    assert [line.source for line in report.lines if line.seconds > 0.99 * report.seconds] == [
         "return np.concatenate([x, x])"
     ]
 

@@ -15,7 +15,7 @@ import pytest
 from numpy._core.multiarray import get_handler_name
 
 import labkit
-from labkit.measure.operations.observers import Observatory
+from labkit.measure.operations.observed_run import ObservedRun
 from labkit.measure.running.session import Session, Stopped
 
 
@@ -156,7 +156,7 @@ def test_a_finished_profile_keeps_nothing_alive(options):
     def observers():
         for _ in range(3):  # what a code object holds is found only once that has gone
             gc.collect()
-        return sum(type(item) is Observatory for item in gc.get_objects())
+        return sum(type(item) is ObservedRun for item in gc.get_objects())
 
     before, x = observers(), np.ones((3, 9))
     alive, report = weakref.ref(x), labkit.profile(work, args=(x,), **options)

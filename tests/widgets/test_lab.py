@@ -9,7 +9,7 @@ import labkit
 from labkit.course import LABS
 from labkit.devices import host_memory
 from labkit.layers import recurrent, relu
-from labkit.measure.counting import blind
+from labkit.measure.counting import blind_spots
 
 EXPERIMENTS = [
     pytest.param(name, experiment, id=f"{name}: {experiment.name}")
@@ -46,7 +46,7 @@ def test_only_the_wrong_versions_differ(name, experiment, dtype, device):
     differing = {variant.name for variant in both.variants if variant.verdict == "differs"}
     assert differing == WRONG.get(experiment.name, set())
     notes = {(v.name, note) for v in both.variants for note in v.profile.notes}
-    assert notes <= {("plain loop", blind.NUMBA)}
+    assert notes <= {("plain loop", blind_spots.NUMBA.why)}
 
 
 def test_the_recurrent_lab_shows_its_state_changing_type():

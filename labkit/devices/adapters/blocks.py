@@ -56,7 +56,7 @@ class BlockCopies:
         self.blocks: list[Block] = []
         self._copied_singly: list[Array] = []
         self._xp = xp
-        in_blocks = []
+        in_blocks: list[Array] = []
         for array in arrays:
             if xp not in (None, np) and (array.dtype.kind not in "biufc" or np.ma.isMA(array)):
                 raise TypeError(f"A GPU cannot hold this {type(array).__name__} of {array.dtype}.")

@@ -155,7 +155,7 @@ def _dressed_as(original: Array, new: Array) -> Array:
         new = new.clone()
     elif original.grad is not None:
         new.grad = original.grad.clone()
-    vars(new).update(vars(original))
+    new.__dict__.update(original.__dict__)
     return new
 
 

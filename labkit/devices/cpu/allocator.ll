@@ -1,9 +1,9 @@
-; NumPy's four allocator callbacks, in LLVM's language so that no C compiler is needed.
-; Each passes the request on to NumPy's own allocator, with a 16-byte header in front that
+; Callbacks for NumPy's allocator, in LLVM's language so that no C compiler is needed.
+; The first four pass the request on to NumPy's own allocator, with a 16-byte header in front that
 ; remembers the block's size and the epoch in which it was made. NumPy holds the GIL here.
 ; Pointers are typed, because the LLVM in llvmlite 0.44 reads no others by default.
 ;
-; The context is allocator.py's Context:
+; The context is handlers.py's Context:
 ;   0 allocations  1 bytes  2 live  3 peak  4 epoch  5 limit  6 changed  7 refused
 ;   8 underlying context  9 malloc  10 calloc  11 realloc  12 free
 
@@ -170,5 +170,51 @@ free:
   call void %release(i64* %underlying, i64* %block, i64 %total)
   br label %done
 done:
+  ret void
+}
+
+; The four below stand in for NumPy's default allocator. They add no header, so that either
+; allocator can free the other's blocks, and they only count the requests.
+
+define private void @tally(i64* %context, i64 %size) {
+  %counts = icmp sgt i64 %size, 16
+  %amount = zext i1 %counts to i64
+  call i64 @add(i64* %context, i64 0, i64 %amount)
+  ret void
+}
+
+define i64* @labkit_tally_malloc(i64* %context, i64 %size) {
+  call void @tally(i64* %context, i64 %size)
+  %underlying = call i64* @pointer(i64* %context, i64 8)
+  %address = call i64 @get(i64* %context, i64 9)
+  %malloc = inttoptr i64 %address to i64* (i64*, i64)*
+  %block = call i64* %malloc(i64* %underlying, i64 %size)
+  ret i64* %block
+}
+
+define i64* @labkit_tally_calloc(i64* %context, i64 %count, i64 %each) {
+  %size = mul i64 %count, %each
+  call void @tally(i64* %context, i64 %size)
+  %underlying = call i64* @pointer(i64* %context, i64 8)
+  %address = call i64 @get(i64* %context, i64 10)
+  %calloc = inttoptr i64 %address to i64* (i64*, i64, i64)*
+  %block = call i64* %calloc(i64* %underlying, i64 %count, i64 %each)
+  ret i64* %block
+}
+
+define i64* @labkit_tally_realloc(i64* %context, i64* %old, i64 %size) {
+  call void @tally(i64* %context, i64 %size)
+  %underlying = call i64* @pointer(i64* %context, i64 8)
+  %address = call i64 @get(i64* %context, i64 11)
+  %realloc = inttoptr i64 %address to i64* (i64*, i64*, i64)*
+  %block = call i64* %realloc(i64* %underlying, i64* %old, i64 %size)
+  ret i64* %block
+}
+
+define void @labkit_tally_free(i64* %context, i64* %block, i64 %size) {
+  %underlying = call i64* @pointer(i64* %context, i64 8)
+  %address = call i64 @get(i64* %context, i64 12)
+  %release = inttoptr i64 %address to void (i64*, i64*, i64)*
+  call void %release(i64* %underlying, i64* %block, i64 %size)
   ret void
 }

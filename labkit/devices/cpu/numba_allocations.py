@@ -1,15 +1,17 @@
-"""Counts the arrays that code compiled by Numba makes, which NumPy's allocator hook never sees.
+"""The arrays that code compiled by Numba makes, which NumPy's allocator hook never sees.
 
-Numba's runtime offers no hook, but takes its memory from Python's raw allocator, which has one.
-Its requests are told from all others by the address that they return to.
+`watching` tells whether there were any, from Numba's own statistics. `counting` counts them.
+Numba's runtime offers no hook for that, but takes its memory from Python's raw allocator, which
+has one. Its requests are told from all others by the address that they return to.
 """
 
 import ctypes
 import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 from ..activity import SCALAR_BYTES
@@ -44,11 +46,50 @@ class NumbaAllocations:
 
 
 @contextmanager
+def watching() -> Iterator[Callable[[], bool]]:
+    """Gives a function that says whether Numba may have made an array since the start."""
+    if "numba" not in sys.modules or not _statistics_work():
+        yield lambda: "numba" in sys.modules
+        return
+    with _with_statistics() as allocations:
+        before = allocations()
+        yield lambda: allocations() != before
+
+
+@contextmanager
+def _with_statistics() -> Iterator[Callable[[], int]]:
+    runtime = import_module(RUNTIME)
+    were_kept = runtime.memsys_stats_enabled()
+    runtime.memsys_enable_stats()
+    try:
+        yield runtime.memsys_get_stats_alloc
+    finally:
+        if not were_kept:
+            runtime.memsys_disable_stats()
+
+
+@functools.cache
+def _statistics_work() -> bool:
+    """Another Numba may keep them in another way, so they are tried on a known block."""
+    try:
+        with _with_statistics() as allocations:
+            before = allocations()
+            import_module(RUNTIME).meminfo_alloc(1000)
+            return allocations() > before
+    except (AttributeError, ImportError, TypeError):
+        return False
+
+
+def _has_started() -> bool:
+    """Numba starts its runtime when it first compiles or loads a function that needs it."""
+    system = getattr(sys.modules.get("numba.core.runtime"), "rtsys", None)
+    return getattr(system, "_init", False)
+
+
+@contextmanager
 def counting() -> Iterator[NumbaAllocations]:
     """Filled in when the block ends. Only a measurement may use it, since there is one log."""
-    # Numba starts its runtime when it first compiles or loads a function that needs it.
-    system = getattr(sys.modules.get("numba.core.runtime"), "rtsys", None)
-    if getattr(system, "_init", False) and _works():
+    if _has_started() and _logging_works():
         with _logged() as counts:
             yield counts
     else:
@@ -56,7 +97,7 @@ def counting() -> Iterator[NumbaAllocations]:
 
 
 @functools.cache
-def _works() -> bool:
+def _logging_works() -> bool:
     """Another build of Python or Numba may allocate in another way, so try it on a known block."""
     from numba.core.runtime import rtsys
 

@@ -11,6 +11,7 @@ import numpy as np
 from .. import models
 from ..activity import state, unheard
 from ..clock import DEVICE, DOWNLOAD, FREE, NO_FLOPS, UPLOAD, Clock, Flops
+from ..cpu import handlers
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,6 +37,7 @@ inside = contextvars.ContextVar("inside", default=False)
 QUIET = contextvars.Context()
 QUIET.run(np.seterr, all="ignore")
 QUIET.run(inside.set, True)
+QUIET.run(handlers.set_handler, handlers.UNWATCHED)
 
 
 def quiet(function: F) -> F:

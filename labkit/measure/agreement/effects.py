@@ -12,7 +12,7 @@ from ..running import holders
 from ..running.held_data import DataChange, HeldData, is_labkits_own, listed
 from ..running.reachable import Node
 from .closeness import Tolerance
-from .outcomes import Agreement, agreement, snapshot_of
+from .outcomes import agreement, snapshot_of
 
 
 @dataclass(frozen=True)
@@ -30,15 +30,19 @@ class Effects:
 
 @dataclass
 class EffectsAgreement:
-    differences: dict[str, str]  # by name
+    differences: dict[str, str]  # how the data of each name differs
     not_compared: list[str]
 
+    @property
+    def is_complete(self) -> bool:
+        return not self.not_compared
+
     def notes(self) -> list[str]:
-        if not self.not_compared:
+        if self.is_complete:
             return []
         return [
-            f"Only one of the versions changes {listed(self.not_compared)}. That may be its "
-            "working memory, so it was not compared."
+            f"The changes to {listed(self.not_compared)} were not compared, since the other "
+            "version has no data to match. That is harmless if it is only working memory."
         ]
 
 
@@ -48,6 +52,8 @@ def compare_effects(
     shared = expected.reached & got.reached
     expected_shared, expected_private = _split(expected.changes, shared)
     got_shared, got_private = _split(got.changes, shared)
+    expected_private |= _unchanged(held, expected.reached - shared, got_private, expected_private)
+    got_private |= _unchanged(held, got.reached - shared, expected_private, got_private)
     result = EffectsAgreement({}, [])
     for place, change in (got_shared | expected_shared).items():
         a, b = expected_shared.get(place), got_shared.get(place)
@@ -64,8 +70,10 @@ def compare_effects(
         namesake = got_private.get(name)
         if not (expected.returned_nothing or name in expected.accumulating):
             continue
-        if not got.changes:
-            result.differences[name] = "is changed by the baseline, and this version changes nothing"
+        if namesake is None and not got.changes:
+            result.differences[name] = (
+                "is changed by the baseline, and this version changes nothing"
+            )
         elif namesake is None:
             result.not_compared.append(name)
         elif found := differences(name, change.after, namesake.after, tolerance):
@@ -84,7 +92,11 @@ def compare_effects(
 
 
 def differences(name: str, a: Any, b: Any, tolerance: Tolerance) -> dict[str, str]:
-    return agreement(snapshot_of({name: a}), snapshot_of({name: b}), tolerance).differences
+    found = agreement(snapshot_of({name: a}), snapshot_of({name: b}), tolerance).differences
+    if not found:
+        return {}
+    path, how = next(iter(found.items()))
+    return {name: how if path == name else f"differs: {path} {how}"}
 
 
 def names_that_differ(
@@ -92,7 +104,9 @@ def names_that_differ(
 ) -> frozenset[str]:
     """Of two calls of one version."""
     a, b = ({change.name: change.after for change in each} for each in (first, second))
-    in_both = (name for name in a.keys() & b.keys() if differences(name, a[name], b[name], tolerance))
+    in_both = (
+        name for name in a.keys() & b.keys() if differences(name, a[name], b[name], tolerance)
+    )
     return frozenset(a.keys() ^ b.keys()).union(in_both)
 
 
@@ -110,6 +124,19 @@ def _split(
         else:
             private[change.name] = change
     return by_place, private
+
+
+def _unchanged(
+    held: HeldData, nodes: set[Node], theirs: dict[str, DataChange], own: dict[str, DataChange]
+) -> dict[str, DataChange]:
+    """Data that a version left alone, where the other has changed its own data of that name."""
+    wanted = theirs.keys() - own.keys()
+    data = {node.name: node for node in nodes if node.keeper} if wanted else {}
+    return {
+        name: DataChange(name, node.parent, node.key, node, True, held.original(node))
+        for name, node in data.items()
+        if name in wanted
+    }
 
 
 def _started_equal(held: HeldData, a: DataChange, b: DataChange, tolerance: Tolerance) -> bool:

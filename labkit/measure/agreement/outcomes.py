@@ -14,8 +14,8 @@ import numpy as np
 
 from ...devices import is_array, to_host
 from ..running.call import Outcome
+from ..running.containers import PLAIN, is_flat
 from ..running.copies import Copier
-from ..running.nested import PLAIN, is_flat
 from .closeness import Tolerance, array_difference, is_inflated
 
 DEEPEST = 50

@@ -9,8 +9,8 @@ from typing import Self
 
 from ...source.edits import at_current_lines, is_outdated
 from ...source.scope import Scope, is_machinery
-from ..assembly import codes_run, traced_lines
-from ..data import COUNTS, Counts, Line
+from ..data import COUNTS, Line
+from .counted import Counted
 from .tracer import Tracer
 
 
@@ -29,46 +29,49 @@ class Counter:
     notes: tuple[str, ...]
 
     def __init__(self) -> None:
-        self._tracer: Tracer | None = None
-        self._counts: Counts | None = None
+        self._tracer: Tracer | None = None  # while the block runs
+        self._counted: Counted | None = None  # after it
 
     def __enter__(self) -> Self:
-        if self._tracer is not None and self._counts is None:
+        if self._tracer is not None:
             raise RuntimeError("This block is already counting. Make a new one to nest them.")
         # The block may be some way up, if a context manager of the user's own enters this one.
         frames = [frame for frame, _ in walk_stack(sys._getframe(1))]
         scope = Scope([f.f_code for f in frames if not is_machinery(f.f_code.co_filename)][:1])
-        self._counts = None
+        self._counted = None
         self._undo = ExitStack()
         self._undo.enter_context(at_current_lines())
-        self._tracer = Tracer(scope, [f for f in reversed(frames) if f.f_code in scope])
-        self._tracer.__enter__()
+        self._previous_tracer = sys.gettrace()
+        self._tracer = Tracer(scope)
+        self._tracer.start(running=[frame for frame in reversed(frames) if frame.f_code in scope])
         return self
 
     def __exit__(
         self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None
     ) -> None:
         __tracebackhide__ = True  # pytest then shows the user's block, not this frame
-        assert self._tracer is not None
+        tracer, self._tracer = self._tracer, None
+        assert tracer is not None
         try:
             with self._undo:
-                self._tracer.finish()
-            self._counts = self._tracer.counts()
-            vars(self).update(asdict(self._counts), notes=tuple(self._tracer.notes()))
+                tracer.stop()
+            counted = self._counted = tracer.result()
+            vars(self).update(asdict(counted.counts), notes=tuple(counted.notes()))
             if kind is None:
                 self._finished()
         finally:
-            sys.settrace(self._tracer.previous)
+            sys.settrace(self._previous_tracer)
 
     def _finished(self) -> None:
         """Called when the block has ended without an exception."""
 
     @property
     def lines(self) -> tuple[Line, ...]:
-        if self._tracer is None:
+        counted = self._counted
+        if counted is None:
             return ()
-        outdated = set(filter(is_outdated, codes_run(self._tracer)))
-        return traced_lines(self._tracer, outdated=outdated)
+        times = {} if "sim" in counted.devices else counted.traced_times()
+        return counted.lines(times, operands={}, outdated=set(filter(is_outdated, counted.codes)))
 
     def __getattr__(self, name: str) -> object:
         if name in (*COUNTS, "notes"):
@@ -76,4 +79,4 @@ class Counter:
         raise AttributeError(f"There is no count {name!r}. There are: {', '.join(COUNTS)}.")
 
     def __repr__(self) -> str:
-        return repr(self._counts) if self._counts else "Counts(not yet known)"
+        return repr(self._counted.counts) if self._counted else "Counts(not yet known)"

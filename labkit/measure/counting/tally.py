@@ -1,6 +1,5 @@
-"""Counts, by the place in the user's code that caused them."""
+"""The running counts of one place in the user's code."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from types import CodeType
 
@@ -8,19 +7,24 @@ from ...devices.activity import NOT_WAITING
 from ...devices.clock import DEVICE, DOWNLOAD, UPLOAD, WAIT
 from ..data import COUNTS, Counts
 
+# No page fault is this quick, so after a shorter hit there is no need to ask the system about them.
+QUICKEST_FAULT_NS = 800
+
 
 @dataclass(slots=True, eq=False)
-class Spot:
-    """A place where execution enters a line, and what has been charged to it."""
+class Tally:
+    """A line has one for each place at which it can be entered, such as a loop's start and end."""
 
-    code: CodeType | None = None
+    code: CodeType | None = None  # None for what no line of the user's caused
     line: int = 0
     hits: int = 0
     nanoseconds: int = 0
-    quick: int = 800  # nanoseconds; a hit that took less had no page fault
-    modelled: float = 0.0  # seconds
+    ask_about_faults_after_ns: int = QUICKEST_FAULT_NS
+    modelled_seconds: float = 0.0
     calls_own_code: bool = False
     page_faults: int = 0
+    guesses: set[str] = field(default_factory=set)  # operations whose launches are a guess
+    # One field for each of those of Counts.
     allocations: int = 0
     allocated_bytes: int = 0
     peak_bytes: int = 0
@@ -30,20 +34,21 @@ class Spot:
     bytes_to_device: int = 0
     pool_hits: int = 0
     pool_misses: int = 0
-    guesses: set[str] = field(default_factory=set)
 
-    def add(self, kind: int, name: str, size: int) -> None:
+    def add_device_event(self, kind: int, name: str, size: int) -> None:
         if kind == DEVICE:
             self.launches += 1
         elif kind == DOWNLOAD:
             self.bytes_to_host += size
-            self.syncs += name != NOT_WAITING
+            if name != NOT_WAITING:
+                self.syncs += 1
         elif kind == UPLOAD:
             self.bytes_to_device += size
         elif kind == WAIT:
             self.syncs += 1
 
 
-def total(spots: list[Spot], peak_bytes: int, unknown: Iterable[str]) -> Counts:
-    sums = {name: sum(getattr(spot, name) for spot in spots) for name in COUNTS}
-    return Counts(**{**sums, "peak_bytes": peak_bytes, **dict.fromkeys(unknown)})
+def total(tallies: list[Tally], peak_bytes: int) -> Counts:
+    """Peaks do not add up, so the caller says what the peak was."""
+    sums = {name: sum(getattr(tally, name) for tally in tallies) for name in COUNTS}
+    return Counts(**{**sums, "peak_bytes": peak_bytes})

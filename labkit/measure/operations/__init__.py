@@ -1,0 +1,14 @@
+"""Records which array operations ran: where in the source, on what, and fed by what.
+
+recorder.py runs the user's functions with observers in them. expressions.py decides where those
+go, and recompiling.py puts them there. An observer of an input (input_observers.py) notes its types
+for the types view (types_seen.py), and describes it as a Value (values.py) or as a callee
+(callees.py). An observer of an operation (operation_observer.py) gathers its inputs, and
+data_flow.py adds them to an Operation (record.py), the one record that everything else reads.
+cost.py prices it. In a hot loop, skipped_hits.py stands in for the observers.
+
+combined_call.py records a call while it is being counted, and functions_called.py finds out
+beforehand which code that call will run.
+
+An observer runs none of the user's code, and reads only elements that the user's operation reads.
+"""

@@ -1,16 +1,27 @@
-"""What a call really called, whatever name the user's code knows it by."""
+"""What a call really called, whatever name the user's code knows it by, and what kind that is."""
 
 import ast
 import functools
-from types import BuiltinMethodType, FunctionType, MethodType
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from ...devices import is_array
+from ...classes import (
+    class_attribute,
+    is_a,
+    members_of,
+    module_of_class,
+    name_of_class,
+)
+from ...devices.adapters import ADAPTERS, Kind
+from ...devices.adapters.kinds import kinds_by_name
 from ...source.scope import Scope
+from .record import INDEX, ITERATE, STORE
+from .values import recorded_adapter_of
 
-OWN = "own code"
+OWN_CODE = "own code"
+OTHER_OPERATOR = "builtins.operator"  # such as `is` and `in`
 OPERATORS: dict[type, str] = {
     ast.Add: "add",
     ast.Sub: "subtract",
@@ -35,11 +46,46 @@ OPERATORS: dict[type, str] = {
     ast.Gt: "greater",
     ast.GtE: "greater_equal",
 }
-ARRAY_LIBRARIES = ("numpy", "cupy", "labkit.devices.sim")
+# What is not an array library's. Each of those has its own table, in its adapter.
+PYTHON_CALLS = {OWN_CODE: Kind.OWN_CODE} | kinds_by_name(
+    {
+        Kind.GATHER: INDEX,
+        Kind.SCATTER: STORE,
+        Kind.ELEMENTWISE: "mul sub truediv",  # from the module `operator`
+        Kind.JOIN: "pandas.concat pandas._append",
+        Kind.ITERATION: (
+            f"{ITERATE} builtins.zip builtins.enumerate builtins.reversed builtins.map "
+            "builtins.iter builtins.filter itertools.product itertools.combinations "
+            "itertools.groupby itertools.pairwise itertools.accumulate"
+        ),
+        Kind.CONSUMPTION: (
+            "builtins.sum builtins.max builtins.min builtins.any builtins.all builtins.sorted "
+            "builtins.list builtins.tuple builtins.set collections.Counter math.fsum math.prod "
+            "statistics.mean statistics.fmean statistics.median _functools.reduce"
+        ),
+        Kind.INSPECTION: (
+            f"builtins.len builtins.isinstance builtins.type builtins.append {OTHER_OPERATOR}"
+        ),
+    }
+)
+RECORDED = [adapter for adapter in ADAPTERS if adapter.is_counted]
+# Their functions go by their bare names.
+ARRAY_PACKAGES = tuple(f"{name}." for adapter in RECORDED for name in adapter.packages)
+# The functions that read a boolean operand in order to choose by it.
+READS_A_MASK = frozenset(
+    {INDEX, STORE, "where", "nonzero", "flatnonzero", "argwhere"}
+    | {"putmask", "place", "compress", "extract", "piecewise", "copyto"}
+)
+
+
+@functools.lru_cache(maxsize=4096)
+def kind_of(name: str) -> Kind:
+    from_adapters = (adapter.kind_of_call(name) for adapter in RECORDED)
+    return PYTHON_CALLS.get(name) or next(filter(None, from_adapters), Kind.OTHER)
 
 
 def name_of_operator(operator: ast.AST) -> str:
-    return OPERATORS.get(type(operator), "builtins.operator")
+    return OPERATORS.get(type(operator), OTHER_OPERATOR)
 
 
 def name_of_callee(callee: Any, scope: Scope) -> tuple[str, Any]:
@@ -49,34 +95,41 @@ def name_of_callee(callee: Any, scope: Scope) -> tuple[str, Any]:
     """
     while type(callee) is functools.partial:
         callee = callee.func
-    kind, owner = type(callee), None
-    if kind is MethodType or kind is BuiltinMethodType:
+    owner = None
+    if type(callee) is MethodType:
+        owner, callee = callee.__self__, callee.__func__
+    elif type(callee) is BuiltinMethodType:
         owner = callee.__self__
-        callee = callee.__func__ if kind is MethodType else callee
-    if is_array(owner) or issubclass(type(owner), np.generic | np.ufunc):
-        return getattr(callee, "__name__", "method"), owner
-    function = callee if type(callee) is FunctionType else vars(kind).get("__call__")
-    if kind is type:
-        function = vars(callee).get("__init__")
-    if type(function) is FunctionType and function.__code__ in scope:
-        return OWN, None
-    if kind is np.vectorize:
+    if recorded_adapter_of(owner) or is_a(owner, (np.generic, np.ufunc)):
+        return _name_and_module(callee)[0], owner
+    if _is_own_code(callee, scope):
+        return OWN_CODE, None
+    if type(callee) is np.vectorize:
         return "vectorize", None
+    name, module = _name_and_module(callee)
+    module = module or module_of_class(type(callee if owner is None else owner))
+    if f"{module}.".startswith(ARRAY_PACKAGES) or module == "_operator":
+        return name, None
+    return f"{module.partition('.')[0]}.{name}", None
+
+
+def _is_own_code(callee: Any, scope: Scope) -> bool:
+    if type(callee) is type:
+        callee = members_of(callee).get("__init__")
+    elif type(callee) is not FunctionType:
+        callee = class_attribute(type(callee), "__call__")
+    return type(callee) is FunctionType and callee.__code__ in scope
+
+
+def _name_and_module(callee: Any) -> tuple[str, str]:
+    kind = type(callee)
+    if is_a(callee, type):
+        return name_of_class(callee), module_of_class(callee)
+    module = module_of_class(kind)
     # Only objects of these classes are asked their names: any other may run code when asked.
-    if kind.__module__.startswith(("builtins", "_cython", *ARRAY_LIBRARIES)):
-        name = getattr(callee, "__name__", None) or getattr(callee, "name", kind.__name__)
-        home = getattr(callee, "__module__", None) if kind.__name__ != "ufunc" else "numpy"
-        home = str(home or type(callee if owner is None else owner).__module__)
-    else:
-        name, home = kind.__name__, kind.__module__
-    if home.startswith(ARRAY_LIBRARIES) or home == "_operator":
-        return str(name), None
-    return f"{home.partition('.')[0]}.{name}", None
-
-
-@functools.lru_cache(maxsize=1024)
-def is_elementwise(name: str) -> bool:
-    ufunc = vars(np).get(name)
-    if isinstance(ufunc, np.ufunc):
-        return ufunc.signature is None
-    return name in ("where", "clip", "round", "around", "nan_to_num", "mul", "sub", "truediv")
+    is_safe = f"{module}.".startswith(("builtins.", "_cython", *ARRAY_PACKAGES))
+    if not is_safe or not callable(callee) or is_a(callee, ModuleType):
+        return name_of_class(kind), module
+    name = getattr(callee, "__name__", None) or getattr(callee, "name", None)
+    home = "numpy" if name_of_class(kind) == "ufunc" else getattr(callee, "__module__", None)
+    return name if type(name) is str else name_of_class(kind), home if type(home) is str else ""

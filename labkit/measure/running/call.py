@@ -81,6 +81,11 @@ class Call:
         varied.arguments, varied._before_setup = arguments, reset
         return varied
 
+    def everything_given(self) -> list[object]:
+        """The function and each of its arguments."""
+        args, kwargs = self.arguments.given
+        return [self.function, *args, *kwargs.values()]
+
     def say(self, activity: str) -> None:
         self.session.progress(f"{self.name}: {activity}")
 

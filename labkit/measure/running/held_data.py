@@ -9,6 +9,7 @@ else, such as a list that a function logs to, is left as the calls made it, and 
 import operator
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ...classes import package_of_class
@@ -192,7 +193,7 @@ def is_labkits_own(node: Node | None) -> bool:
 def _concerns_the_user(node: Node, last_step: str) -> bool:
     """A library's private attributes, which are mostly caches, do not."""
     way = node.way_here()
-    steps = [*(a.holder.path_step(b.key) for a, b in zip(way, way[1:], strict=False)), last_step]
+    steps = [*(a.holder.path_step(b.key) for a, b in pairwise(way)), last_step]
     for owner, step in zip(way, steps, strict=True):
         if owner.holder is holders.OBJECT and step.startswith("._") and owner.is_of_a_library:
             return False

@@ -86,7 +86,7 @@ def _base_among(value: Any, *classes: type) -> Any:
     return next(base for base in classes if is_a(value, base))
 
 
-def _read_dict(value: Any) -> Contents:
+def _read_dict(value: Any) -> dict[Any, Any]:
     return dict(_base_among(value, OrderedDict, dict).items(value))
 
 

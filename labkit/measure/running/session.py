@@ -11,6 +11,7 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from ...devices.activity import state
+from ...devices.cpu import handlers
 from ...source.edits import at_current_lines
 
 T = TypeVar("T")
@@ -36,27 +37,27 @@ class Session:
 
     def __init__(self, progress: Progress | None = None) -> None:
         self.progress = progress or (lambda _: None)
-        self._open = False
+        self._may_interrupt = False
         self._pending: type[KeyboardInterrupt] | None = None
         self._thread = 0
         self._guard = threading.RLock()  # a signal handler may call stop() while it is held
 
     def interruptible(self, function: Callable[..., T], *args: Any) -> T:
         try:
-            self._open = True
+            self._may_interrupt = True
             self._raise_pending()
             return function(*args)
         finally:
-            self._open = False
-            with self._guard:  # waits for a stop() that saw the door open
+            self._may_interrupt = False
+            with self._guard:  # waits for a stop() that has already decided to interrupt
                 pass
 
     def stop(self) -> None:
         """Stop the measurement, from another thread or from a signal handler."""
         with self._guard:
             self._pending = Stopped
-            if self._open:
-                self._open = False
+            if self._may_interrupt:
+                self._may_interrupt = False
                 thread, error = ctypes.c_ulong(self._thread), ctypes.py_object(Stopped)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
 
@@ -64,7 +65,13 @@ class Session:
     def running(self) -> Iterator["Session"]:
         self._thread = threading.get_ident()
         try:
-            with self._catching_interrupts(), self._taking_a_turn(), at_current_lines():
+            with (
+                self._catching_interrupts(),
+                self._taking_a_turn(),
+                at_current_lines(),
+                # A count in another thread must not take this measurement for part of its work.
+                handlers.unwatched(),
+            ):
                 yield self
             self._raise_pending()
         except MemoryError as error:
@@ -107,7 +114,7 @@ class Session:
     def _on_interrupt(self, _number: int, _frame: FrameType | None) -> None:
         # It stays pending, in case the user's code swallows it.
         self._pending = KeyboardInterrupt
-        if self._open:
+        if self._may_interrupt:
             raise KeyboardInterrupt
 
     def _raise_pending(self) -> None:
@@ -141,7 +148,7 @@ def session() -> Iterator[Session]:
     if current is None:
         with Session().running() as new:
             yield new
-    elif current._open:
+    elif current._may_interrupt:
         raise RuntimeError(
             "labkit cannot profile inside a function that it is measuring: the two would time "
             "each other. labkit.count and labkit.budget do work there."

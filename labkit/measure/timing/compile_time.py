@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
@@ -11,9 +12,15 @@ from ...devices.activity import state
 from ..running.call import Call
 
 
+@dataclass
+class CompileTime:
+    seconds: float = 0.0
+
+
 @contextmanager
-def compile_time(call: Call) -> Iterator[None]:
-    """Adds it to the call's compile_seconds. It sees labkit's CUDA kernels and all of Numba's."""
+def compile_time(call: Call) -> Iterator[CompileTime]:
+    """It is known once the block ends. It covers labkit's CUDA kernels and all of Numba's."""
+    spent = CompileTime()
     starts: list[float] = []
     thread = threading.get_ident()
 
@@ -22,11 +29,12 @@ def compile_time(call: Call) -> Iterator[None]:
             return
         if starting:
             if not starts:
-                call.session.progress(f"{call.name}: compiling, which is needed only once")
+                call.say("compiling, which is needed only once")
             starts.append(perf_counter())
         elif starts:
             start = starts.pop()
-            call.compile_seconds += 0 if starts else perf_counter() - start
+            if not starts:  # one compilation may start another
+                spent.seconds += perf_counter() - start
 
     with ExitStack() as stack:
         stack.callback(setattr, state, "on_compile", state.on_compile)
@@ -36,4 +44,4 @@ def compile_time(call: Call) -> Iterator[None]:
             methods = {"on_start": lambda *_: tell(True), "on_end": lambda *_: tell(False)}
             listener = type("Listener", (events.Listener,), methods)()
             stack.enter_context(events.install_listener("numba:compiler_lock", listener))
-        yield
+        yield spent

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...devices import Device
 from ..data import Limit
-from ..running.call import Arguments, Call
+from ..running.arguments import Arguments
+from ..running.call import Call
 from ..running.session import Session
 from .rounds import turn
 

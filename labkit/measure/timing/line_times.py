@@ -1,23 +1,27 @@
-"""The time of each line, from line_profiler."""
+"""The time of each line: samples from line_profiler, and one estimate from several samples."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from statistics import median_low
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from ...source.swap import swapped
-from ..counting.tracer import Tracer
+from ...source.text import Place
 from ..running.call import Call
+
+Times = Mapping[Place, float]
 
 MANY_HITS = 1000
 USUAL_OVERHEAD, MOST_OVERHEAD = 0.5e-6, 3e-6  # seconds for each hit
+LEAST_SHARE_KEPT = 0.05  # of a line's time, when the overhead is taken off
+# Lines that add up to less than this share of the call are scaled up to it.
+LEAST_SHARE_OF_THE_CALL = 0.8
 
 
-def line_times(
-    call: Call, functions: list[FunctionType], runs: int
-) -> dict[tuple[str, int], float]:
-    """Mean seconds for each (file, line), including whatever the line calls."""
+def line_profiler_samples(call: Call, functions: list[FunctionType], runs: int) -> list[Times]:
+    """For each run, the seconds of each line, including whatever the line calls."""
     from line_profiler import LineProfiler
 
     profiler: Any = LineProfiler()
@@ -39,35 +43,62 @@ def line_times(
             yield
 
     codes = {id(function.__code__): function.__code__ for function in functions}
+    samples: list[Times] = []
+    before: Times = {}
     with swapped(functions, {key: register(code) for key, code in codes.items()}):
         for _ in range(runs):
             call.run(enabled())
+            so_far = _totals(profiler.get_stats())
+            samples.append({place: s - before.get(place, 0.0) for place, s in so_far.items()})
+            before = so_far
+    return samples
 
-    stats = profiler.get_stats()
-    seconds: dict[tuple[str, int], float] = defaultdict(float)
+
+def _totals(stats: Any) -> Times:
+    seconds: dict[Place, float] = defaultdict(float)
     for (file, _, _), rows in stats.timings.items():
         for line, _, ticks in rows:
-            seconds[file, line] += ticks * stats.unit / runs
+            seconds[file, line] += ticks * stats.unit
     return seconds
 
 
-def without_overhead(
-    times: dict[tuple[str, int], float], tracer: Tracer, plain: float | None
-) -> dict[tuple[str, int], float]:
+def typical(samples: Sequence[Times]) -> dict[Place, float]:
+    """Each line's median. A stall only ever adds time, so of two samples the lower is taken."""
+    places = dict.fromkeys(place for sample in samples for place in sample)
+    return {p: median_low(sample[p] for sample in samples if p in sample) for p in places}
+
+
+def least_total(times: Times, hits: Mapping[Place, int]) -> float:
+    """What the lines add up to, if timing them cost as much as it ever does."""
+    return sum(max(0.0, s - MOST_OVERHEAD * hits.get(place, 0)) for place, s in times.items())
+
+
+def without_overhead(times: Times, hits: Mapping[Place, int], call_seconds: float | None) -> Times:
     """Timing adds a little to each hit, which would make a hot loop outweigh the whole call.
 
-    What the lines exceed a `plain` call by is taken off again, hit by hit.
+    What the lines exceed an ordinary call by is taken off again, the same amount for every hit.
     """
-    hits = {place: sum(spot.hits for spot in spots) for place, spots in tracer.by_line().items()}
     if sum(hits.values()) < MANY_HITS:
         return times
 
-    def less(each: float) -> dict[tuple[str, int], float]:
-        return {p: max(s - each * hits.get(p, 0), s / 20) for p, s in times.items()}
+    def less(each: float) -> Times:
+        return {p: max(s - each * hits.get(p, 0), LEAST_SHARE_KEPT * s) for p, s in times.items()}
 
-    if plain is None:
+    if call_seconds is None:
         return less(USUAL_OVERHEAD)
     each = 0.0
     for _ in range(4):  # a line that is all overhead has less to give than its share
-        each += max(0, sum(less(each).values()) - plain) / sum(hits.values())
+        each += max(0, sum(less(each).values()) - call_seconds) / sum(hits.values())
     return less(min(each, MOST_OVERHEAD))
+
+
+def fitted_to(times: Times, call_seconds: float, seconds_outside_lines: float) -> Times:
+    """Scaled, if need be, to add up to the call. The two come from different runs."""
+    total, in_lines = sum(times.values()), call_seconds - seconds_outside_lines
+    if total > call_seconds:
+        scale = call_seconds / total
+    elif 0 < total < LEAST_SHARE_OF_THE_CALL * in_lines:
+        scale = in_lines / total
+    else:
+        return times
+    return {place: seconds * scale for place, seconds in times.items()}

@@ -1,13 +1,17 @@
 """Interleaved timing, with no instrument attached."""
 
 import random
-from statistics import median
+from statistics import median, median_low
 from time import get_clock_info, perf_counter
 from typing import NamedTuple
 
 from ..running.call import Call
 from . import verdict
+from .relocation import Relocation
 
+SECONDS_FOR_ONE_FUNCTION = 0.1
+SLOW_CALL = 0.05  # seconds
+ALIKE = 1.25
 MOST_ROUNDS = 200
 # However slow the functions are, an unsettled race gets this many rounds.
 PATIENT_ROUNDS = 20
@@ -36,20 +40,38 @@ def turn(call: Call, seconds: float) -> float:
     return max(median(times), TICK)
 
 
+def typical_seconds(call: Call) -> float:
+    """The time of a warm call, when there is nothing to compare it with."""
+    call.say("timing")
+    end = perf_counter() + SECONDS_FOR_ONE_FUNCTION
+    times = [turn(call, 0), turn(call, 0)]
+    # Two slow calls that agree are enough. If they do not, one of them met a stall.
+    while perf_counter() < end or (len(times) < 3 and not _are_slow_and_alike(*times)):
+        times.append(turn(call, 0))
+    return median_low(times)
+
+
+def _are_slow_and_alike(a: float, b: float) -> bool:
+    return min(a, b) > SLOW_CALL and max(a, b) < ALIKE * min(a, b)
+
+
 def timed_rounds(calls: list[Call], effort: Effort, label: str) -> list[list[float]]:
     """Each call's time in each round."""
     times: list[list[float]] = [[] for _ in calls]
     order = list(range(len(calls)))
     shuffle = random.Random(0).shuffle
-    for call in calls:
-        turn(call, 0)  # touches the pages that the rounds will use
+    relocations = [_tried_relocation(call) for call in calls]
     start = perf_counter()
     for done in range(1, MOST_ROUNDS + 1):
         calls[0].session.progress(f"{label}: round {done}")
         # Each order is followed by its reverse, so that nobody always runs after the same one.
-        shuffle(order) if done % 2 else order.reverse()
+        if done % 2:
+            shuffle(order)
+        else:
+            order.reverse()
         for i in order:
-            times[i].append(turn(calls[i], effort.turn))
+            with relocations[i].in_force():
+                times[i].append(turn(calls[i], effort.turn))
         spent = perf_counter() - start
         if done < verdict.FEWEST_ROUNDS or spent < effort.least:
             continue
@@ -58,3 +80,17 @@ def timed_rounds(calls: list[Call], effort: Effort, label: str) -> list[list[flo
         if spent > effort.most and (done >= PATIENT_ROUNDS or not effort.patient):
             break
     return times
+
+
+def _tried_relocation(call: Call) -> Relocation:
+    """The trial call also touches the pages that the rounds will use."""
+    relocation = Relocation.for_call(call)
+    try:
+        with relocation.in_force():
+            turn(call, 0)
+    except Exception:
+        if not relocation.moves_anything:
+            raise
+        # The code minds where its arrays are. An error of its own will come again in the rounds.
+        return Relocation()
+    return relocation

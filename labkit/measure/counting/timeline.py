@@ -1,14 +1,11 @@
 """What ran where, and when it would have run by the cost model."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ...devices import models
-from ...devices.clock import BUS, DEVICE, DOWNLOAD, FREE, HOST, MALLOC, UPLOAD, WAIT, Clock
+from ...devices.clock import BUS, DEVICE, DOWNLOAD, FREE, HOST, MALLOC, UPLOAD, WAIT, Clock, Flops
 from ..data import Timeline, TimelineEntry
-
-if TYPE_CHECKING:
-    from .tally import Spot
+from .tally import Tally
 
 WHERE = {
     HOST: "host",
@@ -59,7 +56,7 @@ class Lanes:
         return tuple((a, b, min(1.0, busy / (b - a))) for a, b, busy in bins if busy > 0 and b > a)
 
 
-class Journal:
+class TimelineRecorder:
     def __init__(self, model: models.Model, progress: Callable[[int], None]) -> None:
         self._progress, self._events = progress, 0
         self.model = model
@@ -67,24 +64,24 @@ class Journal:
         self._clock = Clock(model, self._lanes.add)
         self._lines_charged = 0
         # count, bytes, seconds
-        self._totals: dict[tuple[Spot, str, int, bool], list[float]] = {}
+        self._totals: dict[tuple[Tally, str, int, bool], list[float]] = {}
 
     def record(
         self,
-        spot: "Spot",
+        tally: Tally,
         lines_run: int,
         kind: int,
         name: str,
         size: int,
-        flops: float,
+        flops: Flops,
         guess: bool,
     ) -> None:
         clock = self._clock
         clock.host += (lines_run - self._lines_charged) * models.LINE
         self._lines_charged = lines_run
         cost = clock.advance(kind, size, flops)
-        spot.modelled += cost
-        key = (spot, name, kind, guess)
+        tally.modelled_seconds += cost
+        key = (tally, name, kind, guess)
         total = self._totals.get(key) or self._totals.setdefault(key, [0, 0, 0.0])
         total[0] += 1
         total[1] += size
@@ -93,7 +90,7 @@ class Journal:
         if self._events % EVENTS_BETWEEN_UPDATES == 0:
             self._progress(self._events)
 
-    def timeline(self, lines_run: int) -> Timeline:
+    def finish(self, lines_run: int) -> Timeline:
         """Ends the run: as when a real GPU is timed, the host waits for what is still queued."""
         clock = self._clock
         clock.host += (lines_run - self._lines_charged) * models.LINE
@@ -102,11 +99,17 @@ class Journal:
         lanes = (self._lanes.lane(lane, clock.host) for lane in LANES)
         return Timeline(self.model.name, clock.host, self._lanes.count > MOST_SPANS, *lanes)
 
-    def operations(self) -> tuple[TimelineEntry, ...]:
+    def entries(self) -> tuple[TimelineEntry, ...]:
         """In the order in which each first ran, with repeats on one line added up."""
         merged: dict[tuple[str, int, str, str, bool], list[float]] = {}
-        for (spot, name, kind, guess), total in self._totals.items():
-            key = (spot.code.co_filename if spot.code else "", spot.line, name, WHERE[kind], guess)
+        for (tally, name, kind, guess), total in self._totals.items():
+            key = (
+                tally.code.co_filename if tally.code else "",
+                tally.line,
+                name,
+                WHERE[kind],
+                guess,
+            )
             merged[key] = [*map(sum, zip(total, merged.get(key, [0] * 3), strict=True))]
         return tuple(
             TimelineEntry(*key, int(n), int(size), s) for key, (n, size, s) in merged.items()

@@ -1,0 +1,122 @@
+"""Whether several versions of a function do the same as the first, which is the baseline."""
+
+from dataclasses import dataclass
+from time import perf_counter
+from typing import NamedTuple
+
+from .agreement.closeness import Tolerance
+from .agreement.effects import EffectsAgreement, compare_effects, names_that_differ
+from .agreement.outcomes import Agreement, Snapshot, agreement
+from .running.call import Call
+from .running.held_data import HeldData, listed
+from .warm_up import Behaviour, WarmUp, behaviour, warm_up
+
+# A random function with few outcomes can repeat itself by chance.
+MOST_REPEATS = 30
+REPEAT_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Check:
+    warm_up: WarmUp
+    difference: str | None  # the first that was found
+    is_complete: bool  # whether everything could be compared
+    notes: tuple[str, ...]
+
+
+class Variation(NamedTuple):
+    """How the baseline differs from itself when it starts from the same data."""
+
+    outcome: Agreement
+    held_data: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.outcome.differences or self.held_data)
+
+
+def check_versions(calls: list[Call], held: HeldData, tolerance: Tolerance) -> list[Check]:
+    """Each version's first call starts from the data as the user left it."""
+    baseline = Baseline(calls[0], held, tolerance)
+    others = [baseline.check(call) for call in calls[1:]]
+    return [baseline.own_check(), *others]
+
+
+class Baseline:
+    def __init__(self, call: Call, held: HeldData, tolerance: Tolerance) -> None:
+        self._held, self._tolerance = held, tolerance
+        self._warm_up, self._first, second = warm_up(call, held, tolerance)
+        self._call = self._warm_up.call
+        self._reached_so_far = set(self._first.effects.reached)
+        self._variation = Variation(self._warm_up.repeat)
+        # Of a baseline whose results change only because its data does, as in a recurrent layer.
+        self._second: Snapshot | None = None
+        if self._variation and self._first.effects.changes:
+            self._variation = self._look_for_variation()
+            self._second = None if self._variation else second
+
+    def own_check(self) -> Check:
+        notes = []
+        if self._variation.outcome.differences:
+            notes.append(
+                f"{self._call.name} gives different results on each call, so those values were not "
+                "compared, only their shapes. Seed or reset it with setup= to compare them."
+            )
+        if self._variation.held_data:
+            names = listed(sorted(self._variation.held_data))
+            notes.append(
+                f"{self._call.name} leaves other values in {names} each time, so those were not "
+                "compared. Seed it with setup= to compare them."
+            )
+        return Check(self._warm_up, None, not self._variation, tuple(notes))
+
+    def check(self, call: Call) -> Check:
+        reached = self._held.reachable.reached_by(call)
+        self._held.put_back(reached & self._reached_so_far)
+        self._reached_so_far |= reached
+        warmed, first, second = warm_up(call, self._held, self._tolerance)
+        agreed, effects = self._compare(first)
+        is_in_doubt = agreed.differences or effects.differences or warmed.repeat.differences
+        if is_in_doubt and not self._variation and self._second is None:
+            self._variation = self._look_for_variation()
+            agreed, effects = self._compare(first)
+        varying = self._variation.held_data
+        differences = agreed.differences | {
+            path: how for path, how in effects.differences.items() if path not in varying
+        }
+        if not differences and not self._variation:
+            later = self._on_second_call(warmed, second).differences
+            differences = {f"on a second call, {path}": how for path, how in later.items()}
+        notes = dict.fromkeys([*agreed.notes, *effects.notes()])
+        return Check(
+            warm_up=warmed,
+            difference=next((f"{path} {how}" for path, how in differences.items()), None),
+            is_complete=agreed.checked and effects.is_complete and not self._variation,
+            notes=tuple(f"{call.name}: {note}" for note in notes),
+        )
+
+    def _compare(self, got: Behaviour) -> tuple[Agreement, EffectsAgreement]:
+        run, expected, tolerance = self._call.session.interruptible, self._first, self._tolerance
+        return (
+            run(agreement, expected.outcome, got.outcome, tolerance, self._variation.outcome),
+            run(compare_effects, self._held, expected.effects, got.effects, tolerance),
+        )
+
+    def _on_second_call(self, warmed: WarmUp, second: Snapshot) -> Agreement:
+        """A version can be right once and wrong afterwards, as with a buffer never cleared."""
+        if self._second is None:
+            return warmed.repeat
+        return self._call.session.interruptible(agreement, self._second, second, self._tolerance)
+
+    def _look_for_variation(self) -> Variation:
+        call, first, tolerance = self._call, self._first, self._tolerance
+        end = perf_counter() + REPEAT_SECONDS
+        for _ in range(MOST_REPEATS):
+            self._held.put_back(first.effects.reached)
+            again = behaviour(call, self._held, call.run(checked=True))
+            variation = Variation(
+                call.session.interruptible(agreement, first.outcome, again.outcome, tolerance),
+                names_that_differ(first.effects.changes, again.effects.changes, tolerance),
+            )
+            if variation or perf_counter() > end:
+                break
+        return variation

@@ -1,0 +1,151 @@
+"""Adds each hit to its Operation, and follows arrays from where they are made to their uses."""
+
+import gc
+import math
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+from ...classes import is_a
+from ...devices.activity import SCALAR_BYTES
+from ...devices.adapters import Kind
+from ...source.scope import Scope
+from ...source.text import function_name, loops_around
+from ..running import call
+from .expressions import Expression
+from .record import INDEX, Hit, Operation
+from .types_seen import shortened
+from .values import NOTHING, Memory, Origin, Value, recorded_adapter_of
+
+MOST_OBJECTS_SEARCHED = 50_000
+
+
+class DataFlow:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.origins: dict[Memory, Origin] = {}
+        self._operations: list[Operation] = []
+        self._memory_by_id: dict[int, Memory] = {}
+        self._writes = 0
+        # For each operation, the size of its last result, and what its first array then was.
+        self._last_hits: dict[Operation, tuple[int, object]] = {}
+
+    def new_operation(self, expression: Expression, hit: Hit) -> Operation:
+        """It must be called while the expression runs, since it looks at the callers."""
+        frames = list(self._users_frames())
+        around = (loops_around(f.f_code.co_filename, f.f_lineno or 0) for f in reversed(frames))
+        operation = Operation(
+            kind=hit.kind,
+            name=hit.name,
+            file=expression.file,
+            line=expression.line,
+            span=expression.span,
+            text=shortened(expression.subject),
+            function=function_name(frames[0].f_code) if frames else "",
+            loops=tuple(dict.fromkeys(loop for loops in around for loop in loops)),
+        )
+        self._operations.append(operation)
+        return operation
+
+    def _users_frames(self) -> Iterator[FrameType]:
+        """From the innermost to the function that is being measured."""
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_code.co_filename != call.__file__:
+            if frame.f_code in self.scope:
+                yield frame
+            frame = frame.f_back
+
+    def add(self, operation: Operation, hit: Hit, size: int, times: int) -> None:
+        """One hit on `size` elements, which stands for `times` of them."""
+        operation.hits += times
+        operation.elements += size * times
+        operation.allocated_bytes += hit.allocated_bytes * times
+        # Among runs of one size a later one is more typical, so each power of two replaces it.
+        is_typical = size == operation.size and operation.hits.bit_count() == 1
+        if size > operation.size or is_typical:
+            operation.inputs, operation.keywords = hit.inputs, hit.keywords
+            operation.result, operation.size = hit.result, size
+        if hit.kind is Kind.OWN_CODE:
+            return
+        arrays = hit.arrays()
+        operation.sources.update((array.origin.writer, None) for array in arrays if array.origin)
+        self._compare_with_last_hit(operation, arrays, hit.result, times)
+        for array in _written_by(hit, arrays):
+            operation.in_place = True
+            self._set_origin(array, array.origin.maker if array.origin else None, operation)
+        for array in _made_by(hit, arrays):
+            operation.made += times
+            self._set_origin(array, operation, operation)
+
+    def _compare_with_last_hit(
+        self, operation: Operation, arrays: list[Value], result: Value, times: int
+    ) -> None:
+        first = arrays[0] if arrays else NOTHING
+        source = (first.address or first.identity, first.shape, first.origin)
+        last_size, last_source = self._last_hits.get(operation, (0, None))
+        own_results = [a.size for a in arrays if a.origin and a.origin.maker is operation]
+        last_size = max(own_results, default=last_size)
+        change = result.size - last_size
+        if change and abs(change) < last_size:
+            # Shrinking is as costly as growing, if it is its own last result that shrinks.
+            operation.drift += times if change > 0 or own_results else -times
+        if arrays and source == last_source:
+            operation.repeated += times
+        self._last_hits[operation] = (result.size, source)
+
+    def _set_origin(self, array: Value, maker: Operation | None, writer: Operation) -> None:
+        # An id is used again only once its array is gone, so this keeps the table small.
+        owner_id = array.memory[0]
+        self.origins.pop(self._memory_by_id.get(owner_id, (0, 0)), None)
+        self._memory_by_id[owner_id] = array.memory
+        self._writes += 1
+        self.origins[array.memory] = Origin(maker, writer, self._writes)
+
+    def finish(self, survivors: Iterable[Any]) -> tuple[Operation, ...]:
+        """A small view that survives does not count, since the rest of its array is not wanted."""
+        wanted: Counter[Memory] = Counter()
+        for memory, size in _arrays_within(list(survivors)):
+            wanted[memory] += size
+        for memory, size in wanted.items():
+            origin = self.origins.get(memory)
+            if origin and origin.maker and size > memory[1] / 4:
+                origin.maker.kept += 1
+        return tuple(self._operations)
+
+
+def _written_by(hit: Hit, arrays: list[Value]) -> list[Value]:
+    is_upload_in_place = hit.kind is Kind.TRANSFER and not hit.result.arrays()
+    if hit.kind is Kind.SCATTER or (is_upload_in_place and hit.result.kind == "plain"):
+        return arrays[:1] if hit.inputs and hit.inputs[0].kind == "array" else []
+    if hit.kind is Kind.ELEMENTWISE or hit.name in ("dot", "matmul") or "out" in hit.keywords:
+        given = {array.memory for array in arrays}
+        return [array for array in hit.result.arrays() if array.memory in given]
+    return []
+
+
+def _made_by(hit: Hit, arrays: list[Value]) -> Iterator[Value]:
+    given = {array.memory for array in arrays}
+    for array in hit.result.arrays():
+        # No allocation is counted for a scalar, which is new unless it was only picked out.
+        is_scalar = array.nbytes <= SCALAR_BYTES
+        is_new = hit.name != INDEX if is_scalar else hit.allocated_bytes >= array.nbytes
+        if is_new and array.memory not in given:
+            yield array
+
+
+def _arrays_within(queue: list[Any]) -> Iterator[tuple[Memory, int]]:
+    """The memory and the bytes of each array that these objects hold."""
+    seen: set[int] = set()
+    for value in queue:
+        if id(value) in seen or is_a(value, (ModuleType, type, CodeType)):
+            continue
+        seen.add(id(value))
+        if adapter := recorded_adapter_of(value):
+            layout = adapter.layout(value)
+            yield adapter.memory_of(value), math.prod(layout.shape) * layout.dtype.itemsize
+        elif type(value) is FunctionType:
+            queue += value.__closure__ or ()
+        else:
+            queue += gc.get_referents(value)[: max(0, MOST_OBJECTS_SEARCHED - len(queue))]

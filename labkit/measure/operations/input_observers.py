@@ -1,0 +1,169 @@
+"""The observers of an operation's inputs. Each one's `see` returns what it is given."""
+
+import math
+from time import perf_counter_ns
+from types import FunctionType
+from typing import Any, Protocol
+
+import numpy as np
+
+from ...classes import is_a, package_of_class, stored_attribute
+from .callees import name_of_callee
+from .expressions import Expression
+from .observed_run import ObservedRun
+from .skipped_hits import SkippedHits
+from .types_seen import Type, TypesSeen, label_of
+from .values import NOTHING, describe, recorded_adapter_of
+
+FEW_ELEMENTS = 1024
+# After this many hits, an observer that nothing needs skips up to so many more at a time.
+SKIPS_AFTER, MOST_SKIPPED = 1000, 2000
+
+
+class User(Protocol):
+    """The observer of the operation that takes an input."""
+
+    def reads_as_mask(self, observer: "InputObserver") -> bool: ...
+
+    def record_this_hit(self) -> None: ...
+
+
+class InputObserver:
+    """Notes the types of a value, and describes it whenever its operation wants to know."""
+
+    def __init__(self, expression: Expression, run: ObservedRun) -> None:
+        self.expression, self.run = expression, run
+        self.hits = 0
+        self.user: User | None = None
+        self.is_wanted = False  # by its user, at the next hit
+        self.value = NOTHING  # the latest that was wanted
+        self.held: Any = None
+        self._label = label_of(expression) if expression.role == "value" else ""
+        self._types: TypesSeen | None = None
+        self._last_type: Type | None = None
+        self._last_class: type | None = None  # if that was no array, and so is all there is to know
+        self._skipped: SkippedHits | None = None
+
+    def see(self, value: Any) -> Any:
+        try:
+            if type(value) is not self._last_class:
+                self._look_at_type(value)
+            self.hits += 1
+            if self.is_wanted:
+                self._describe(value)
+            elif self.hits > SKIPS_AFTER:
+                self._skip(MOST_SKIPPED)
+        except Exception as error:
+            self.run.note_failure(error)
+        return value
+
+    def _look_at_type(self, value: Any) -> None:
+        if type(value) is np.ndarray:  # the usual case, made quick
+            seen = (value.dtype, value.shape, value.strides)
+        elif (found := self._type_of(value)) is None:
+            return
+        else:
+            seen = found
+        if seen != self._last_type:
+            self._note_type(seen)
+
+    def _type_of(self, value: Any) -> Type | None:
+        """None if it is no array. A tuple, such as a pair of states, goes by its first item."""
+        item = value[0] if type(value) is tuple and value else value
+        if is_a(item, np.generic):
+            self._last_class = type(item) if item is value else None
+            return np.generic.dtype.__get__(item), (), ()
+        if adapter := recorded_adapter_of(item):
+            self._last_class = None
+            return adapter.layout(item)[:3]
+        if type(value) is not tuple:
+            self._note_class(value)
+        return None
+
+    def _note_class(self, value: Any) -> None:
+        self._last_class = type(value)
+        self.run.packages.add(package_of_class(type(value)))
+
+    def _note_type(self, seen: Type) -> None:
+        self._last_type = seen
+        if self._types is None:
+            self._types = TypesSeen(self.expression)
+            self.run.types_seen.append(self._types)
+        self._types.add(seen)
+        if self.user and not self.is_wanted and math.prod(seen[1]) >= FEW_ELEMENTS:
+            self.user.record_this_hit()
+
+    def _describe(self, value: Any) -> None:
+        run = self.run
+        if not run.is_on_this_thread():
+            return
+        began = perf_counter_ns()
+        as_mask = self.user is not None and self.user.reads_as_mask(self)
+        self.value = describe(value, run.flow.origins, as_mask)
+        self.value.text = self._label
+        if type(value) is FunctionType and run.attachment and run.attachment.follower:
+            run.attachment.follower.prepare(value)
+        self.held = value if run.holds_inputs else None
+        run.restart_clock(began)
+
+    def _skip(self, hits: int) -> None:
+        if self.run.is_on_this_thread():
+            self._skipped = SkippedHits(hits, self.stop_skipping)
+            vars(self)["see"] = self._skipped.see  # which hides the method
+
+    def stop_skipping(self) -> None:
+        skipped, self._skipped = self._skipped, None
+        if skipped is not None:
+            self.hits += skipped.hits
+            vars(self).pop("see", None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return IdleObserver, ()
+
+
+class PartObserver(InputObserver):
+    """For an input that the types view leaves out: a list, say, or the key of a subscript."""
+
+    slice = slice  # the observed code makes its slices with this, whatever `slice` means there
+
+    def _look_at_type(self, value: Any) -> None:
+        self._note_class(value)
+
+
+class OwnerObserver(PartObserver):
+    """Sees the `a` of `a.b += c`, and describes `a.b` as far as that runs no code."""
+
+    def _describe(self, value: Any) -> None:
+        super()._describe(stored_attribute(value, getattr(self.expression.node, "attr", "")))
+
+
+class CalleeObserver(PartObserver):
+    """Its `value` is the array whose method is called, if there is one."""
+
+    name = ""
+
+    def see(self, value: Any) -> Any:
+        try:
+            self.hits += 1
+            run, attachment = self.run, self.run.attachment
+            if self.is_wanted and run.is_on_this_thread():
+                self.name, owner = name_of_callee(value, run.flow.scope)
+                run.packages.add(self.name.rpartition(".")[0])
+                self._describe(owner)
+            follower = attachment and attachment.follower
+            called = follower.to_call_instead(value) if follower else value
+            if called is value and self.hits > SKIPS_AFTER and not self.is_wanted:
+                self._skip(MOST_SKIPPED)
+            return called
+        except Exception as error:
+            self.run.note_failure(error)
+            return value
+
+
+class IdleObserver:
+    """What an observer becomes when its function is pickled for another process."""
+
+    slice = slice
+
+    def see(self, value: Any) -> Any:
+        return value

@@ -1,0 +1,148 @@
+"""A function's first two calls: what the cold one cost, and whether the second repeats it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from time import perf_counter
+from types import CodeType
+
+from ..devices.adapters import adapter_of
+from ..devices.cpu import allocator
+from .agreement.closeness import Tolerance
+from .agreement.effects import Effects, names_that_differ
+from .agreement.outcomes import Agreement, Snapshot, agreement, snapshot
+from .counting.device_use import DeviceUse
+from .operations.functions_called import FunctionsCalled
+from .running import memory
+from .running.arguments import is_of_any_library
+from .running.call import Call, Outcome, wait_for
+from .running.containers import arrays_in
+from .running.held_data import DataChange, HeldData, is_labkits_own, listed
+from .timing.compile_time import compile_time
+
+# Searching for a simulation's functions beforehand pays only if running it again would cost more.
+SLOW_SIMULATION_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class FirstCall:
+    seconds: float
+    compile_seconds: float
+    peak_bytes: int
+    devices: frozenset[str]
+    was_generator: bool
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What one call did, to be compared with what another does."""
+
+    outcome: Snapshot
+    effects: Effects
+
+
+@dataclass(frozen=True)
+class WarmUp:
+    call: Call  # which now knows the devices that it uses
+    first_call: FirstCall
+    repeat: Agreement  # of the second call with the first
+    accumulating: tuple[str, ...]  # the user's data that each call changes further
+    codes: tuple[CodeType, ...]  # some that it is known to run
+
+    @property
+    def working_bytes(self) -> int:
+        return self.first_call.peak_bytes + self.call.arguments.size
+
+    def notes(self) -> tuple[str, ...]:
+        notes = []
+        if self.repeat.differences:
+            notes.append(
+                f"Repeated calls give different results: {self.repeat.first_difference}. "
+                "If the function keeps state or draws random numbers, reset that with setup=."
+            )
+        if self.accumulating:
+            notes.append(
+                f"Each call changes {listed(list(self.accumulating))} further, so the later calls "
+                "worked on other values than the first. labkit has put that data back."
+            )
+        return tuple(notes)
+
+
+def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> tuple[WarmUp, Behaviour, Snapshot]:
+    """Also returns what the first call did, and the outcome of the second."""
+    first_call, outcome = _first_call(call)
+    call = call.also_using(first_call.devices)
+    first = behaviour(call, held, outcome)
+    del outcome
+
+    functions = FunctionsCalled(call.scope)
+    is_slow_simulation = "sim" in call.devices and first_call.seconds > SLOW_SIMULATION_SECONDS
+    outcome = call.run(functions.attached() if is_slow_simulation else nullcontext(), checked=True)
+    with _checking(call):
+        second = call.session.interruptible(snapshot, outcome)
+        del outcome
+        repeat = call.session.interruptible(agreement, first.outcome, second, tolerance)
+        accumulating = _accumulating(held, first.effects, tolerance)
+    users = [change.name for change in accumulating if not is_labkits_own(change.holder)]
+    effects = replace(first.effects, accumulating=frozenset(users))
+    result = WarmUp(call, first_call, repeat, tuple(users), functions.codes)
+    return result, replace(first, effects=effects), second
+
+
+def behaviour(call: Call, held: HeldData, outcome: Outcome) -> Behaviour:
+    with _checking(call):
+        reached = held.reachable.reached_by(call)
+        changes = call.session.interruptible(held.changes, reached)
+        effects = Effects(
+            reached=reached,
+            changes=changes,
+            returned_nothing=outcome.result is None,
+            returned=_names_of_those_returned(changes, outcome.result),
+        )
+        return Behaviour(call.session.interruptible(snapshot, outcome), effects)
+
+
+def _first_call(call: Call) -> tuple[FirstCall, Outcome]:
+    call.say("first call")
+    use = DeviceUse(lambda count: call.say(f"first call, {count:,} operations"))
+    readings: list[tuple[float, int]] = []
+
+    @contextmanager
+    def instruments() -> Iterator[None]:
+        with memory.capped(call.name) as ledger, use.attached(), compile_time(call) as compiling:
+            yield
+            readings.append((compiling.seconds, ledger[allocator.PEAK]))
+
+    outcome = call.run(instruments(), checked=True)
+    # The call did not wait for any device that it was not yet known to use.
+    devices, began_waiting = frozenset(use.devices), perf_counter()
+    wait_for(devices)
+    seconds = outcome.seconds + (perf_counter() - began_waiting if "gpu" in devices else 0)
+    ((compile_seconds, peak_bytes),) = readings
+    return FirstCall(seconds, compile_seconds, peak_bytes, devices, outcome.was_generator), outcome
+
+
+@contextmanager
+def _checking(call: Call) -> Iterator[None]:
+    with memory.capped(f"Checking the results of {call.name}"):
+        yield
+
+
+def _accumulating(held: HeldData, first: Effects, tolerance: Tolerance) -> list[DataChange]:
+    """The changes of the first call that the second took further."""
+    if not first.changes:
+        return []
+    names = names_that_differ(first.changes, held.changes(first.reached), tolerance)
+    return [change for change in first.changes if change.name in names and change.data]
+
+
+def _names_of_those_returned(changes: list[DataChange], result: object) -> frozenset[str]:
+    if not changes:
+        return frozenset()
+    returned = set(map(_memory_of, arrays_in(result, is_of_any_library))) - {None}
+    return frozenset(c.name for c in changes if c.data and _memory_of(c.data.value) in returned)
+
+
+def _memory_of(value: object) -> tuple[int, int] | None:
+    adapter = adapter_of(value)
+    return adapter.memory_of(value) if adapter else None
