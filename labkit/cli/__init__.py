@@ -2,25 +2,30 @@
 
 import argparse
 import sys
-from importlib.metadata import version
+from importlib import import_module
 
-from . import doctor, run, start
-
-COMMANDS = {"start": start, "run": run, "doctor": doctor}
+COMMANDS = ("start", "run", "doctor")
 
 
 def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser(prog="labkit", description="See why array code is slow.")
-    parser.add_argument("--version", action="version", version=version("labkit"))
+    # `labkit run` imports as little as it can before it has set its modules apart from the user's.
+    only_run = arguments[:1] == ["run"]
+    if not only_run:
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=version("labkit"))
+    names = ("run",) if only_run else COMMANDS
+    modules = {name: import_module(f".{name}", __name__) for name in names}
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in COMMANDS.items():
+    for name, module in modules.items():
         module.add_arguments(
             commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         )
-    arguments = sys.argv[1:] if arguments is None else arguments
     others: list[str] = []
     if arguments[:1] == ["start"]:
-        arguments, others = start.split(arguments)
+        arguments, others = modules["start"].split(arguments)
     options = parser.parse_args(arguments)
     options.others = others
-    return COMMANDS[options.command].main(options, commands.choices[options.command])
+    return modules[options.command].main(options, commands.choices[options.command])
