@@ -2,8 +2,6 @@
 
 import argparse
 
-from .running.imports import Imports
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=["cpu", "sim", "gpu"], help="sim stands in for cupy")
@@ -16,8 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
-    imports = Imports()  # comes first, because it decides how the rest of labkit is loaded
-
+    # These load NumPy, which the other subcommands and `--help` can do without.
     from .. import devices
     from ..views.units import printable
     from .running import ending, script
@@ -40,4 +37,5 @@ def main(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
         return ending.announce(error.with_traceback(None))
     if device.model:
         device.as_cupy()
-    return ScriptRun(found, function, imports, Reporter(outputs, device.name, argv)).run()
+    reporter = Reporter(outputs, device.name, argv)
+    return ScriptRun(found, function, options.imports, reporter).run()

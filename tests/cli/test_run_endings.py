@@ -1,5 +1,6 @@
 """However a script ends, its output and status are python's, and a report follows."""
 
+import json
 import os
 import signal
 import sys
@@ -112,7 +113,9 @@ def test_a_stopped_script_runs_no_more_of_its_code(project, stop):
     done = project.compare(HANDLERS_THAT_MUST_NOT_RUN.format(stop=stop))
     assert done.stdout == "flushed\n"
     assert not (project.folder / "ran.txt").exists()
-    assert "work()" in (project.folder / "report.json").read_text("utf-8")
+    report = json.loads((project.folder / "report.json").read_text("utf-8"))
+    assert any(stop in line["source"] for line in report["lines"])
+    assert "replaced labkit's tracer" not in done.stderr
 
 
 @posix_only
@@ -121,8 +124,10 @@ def test_a_stop_while_python_waits_for_a_thread(project):
         import os, signal, threading, time
         def late():
             threading.main_thread().join()
-            os.kill(os.getpid(), signal.SIGTERM)
-            time.sleep(60)
+            # Python handles no signal that comes just as its main thread starts to wait.
+            for _ in range(600):
+                os.kill(os.getpid(), signal.SIGTERM)
+                time.sleep(0.1)
         threading.Thread(target=late).start()
     """
     assert project.compare(source).returncode == -signal.SIGTERM

@@ -17,13 +17,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import FrameType, ModuleType
-from typing import Any
+from typing import Any, Self
 
 from . import modules
 from .modules import is_loaded_from, is_standard, package_of
 from .own_builtins import OWN_BUILTINS, OwnBuiltinsLoader
 
-__builtins__ = OWN_BUILTINS  # this module is loaded too early for OwnBuiltinsLoader
+globals()["__builtins__"] = OWN_BUILTINS  # this module is loaded too early for OwnBuiltinsLoader
 
 # These are looked up in sys.modules without an import, by Python or by the instruments. They are
 # therefore hidden only from a script that has a module of the same name.
@@ -33,7 +33,7 @@ _python_import = builtins.__import__
 
 
 class Imports:
-    """A finder, which is first on `sys.meta_path` from the moment that it is made."""
+    """A finder, which goes first on `sys.meta_path`. Until the hand-over it serves labkit."""
 
     def __init__(self) -> None:
         self._at_startup = modules.loaded_at_startup()
@@ -47,7 +47,15 @@ class Imports:
         self._one_at_a_time = RLock()
         # The thread that is importing for labkit. Any other goes on importing for the script.
         self._labkit_thread: int | None = get_ident()
+
+    def __enter__(self) -> Self:
         sys.meta_path.insert(0, self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # Once a script has started, its `atexit` handlers need the finder too.
+        if not self._own:
+            sys.meta_path.remove(self)
 
     def hand_over_to_script(self) -> None:
         """Hide labkit's modules. `sys.path` must be the script's by now."""
@@ -63,7 +71,7 @@ class Imports:
         """In this block, this thread imports as labkit would if there were no script."""
         with self._one_at_a_time:
             outer_thread, self._labkit_thread = self._labkit_thread, get_ident()
-            finders, sys.meta_path = sys.meta_path, [self, *self._other_finders()]
+            sys.meta_path[:] = [self, *self._other_finders()]
             set_aside = self._set_namesakes_aside()
             put_back = {name for name in self._own if name not in sys.modules}
             sys.modules.update({name: self._own[name] for name in put_back})
@@ -71,7 +79,7 @@ class Imports:
             try:
                 yield
             finally:
-                self._labkit_thread, sys.meta_path = outer_thread, finders
+                self._labkit_thread = outer_thread
                 new = self._newly_found
                 self._remember([name for name in list(sys.modules) if package_of(name) in new])
                 # A new library such as Numba stays in sight, where the instruments look for it.

@@ -8,7 +8,7 @@ from typing import Any
 
 from .own_builtins import OWN_BUILTINS
 
-__builtins__ = OWN_BUILTINS  # this module is loaded too early for OwnBuiltinsLoader
+globals()["__builtins__"] = OWN_BUILTINS  # this module is loaded too early for OwnBuiltinsLoader
 
 
 def package_of(name: str) -> str:

@@ -14,7 +14,9 @@ from types import FrameType
 from typing import Any, NoReturn
 
 # On Windows, nothing outside a process can send it a SIGTERM that it could handle.
-SIGNALS = () if sys.platform == "win32" else (signal.SIGTERM, signal.SIGHUP)
+SIGNALS: tuple[int, ...] = ()
+if sys.platform != "win32":
+    SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 # Whoever stopped the process expects it to end, even if the report is stuck behind a script's lock.
 MOST_SECONDS_TO_REPORT = 30
 

@@ -6,6 +6,7 @@ raises the exception again at the first instruction of each such block, until no
 """
 
 import sys
+from contextlib import suppress
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -29,10 +30,13 @@ class _Unwinding:
     def start(self) -> NoReturn:
         # A generator or a `__del__` that is cut short would complain through this hook.
         sys.unraisablehook = id
+        sys.settrace(None)
         frame = sys._getframe().f_back
         while frame is not None and frame is not self._last:
             self._frames.append(frame)
             frame = frame.f_back
+        for frame in self._frames:
+            _report_return(frame)
         self._last.f_trace = self._finish
         for frame in self._frames:
             self.arm(frame)
@@ -55,6 +59,13 @@ class _Unwinding:
         self._is_over = True
         frame.f_trace = None
         sys.settrace(self._instruments)
+
+
+def _report_return(frame: FrameType) -> None:
+    """Tell the instruments what Python would, so that the line that was stopped gets its time."""
+    if frame.f_trace is not None:
+        with suppress(Exception):  # the signal may have caught them in the middle of a step
+            frame.f_trace(frame, "return", None)
 
 
 class _Tripwire:
