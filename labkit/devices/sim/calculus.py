@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .array import ndarray, result, values_of
-from .joining import concatenate
+from .concatenation import concatenate
 from .runtime import export, not_simulated
 from .shapes import broadcast_to
 from .transfers import asarray, astype

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .array import ndarray
+from .concatenation import concatenate
 from .creation import arange, indices
-from .joining import concatenate
 from .runtime import export, quiet
 from .transfers import array
 

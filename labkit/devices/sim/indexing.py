@@ -1,6 +1,7 @@
 """Reading and writing through an index. Integers and slices give views, and cost nothing."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from .array import adopt, empty, ndarray, result, values_of, view
 from .runtime import inside, launch, quiet
 from .searching import argwhere, scan
 from .transfers import asarray, astype, fill
-from .ufuncs import UFUNCS
 
 PLAIN = {int, type(None), type(...)}
 BASIC = {slice, *PLAIN}
@@ -22,6 +22,8 @@ SCATTERS = {
     **dict.fromkeys(["maximum", "minimum"], "iIlLqQfd"),
     **dict.fromkeys(["bitwise_and", "bitwise_or", "bitwise_xor"], "iIlLqQ"),
 }
+
+Ufunc = Callable[..., Any]
 
 
 class Index(NamedTuple):
@@ -99,7 +101,7 @@ def _set(a: ndarray, key: Any, value: Any, by_cupy: bool) -> None:
     scatter(a, key, value, None, by_cupy)
 
 
-def scatter(a: ndarray, key: Any, value: Any, combine: str | None, by_cupy: bool = True) -> None:
+def scatter(a: ndarray, key: Any, value: Any, combine: Ufunc | None, by_cupy: bool = True) -> None:
     """a[key] = value, or with `combine` that ufunc's `at`."""
     key = key if isinstance(key, tuple) else (key,)
     if PLAIN.issuperset(map(type, key)):
@@ -118,17 +120,17 @@ def scatter(a: ndarray, key: Any, value: Any, combine: str | None, by_cupy: bool
     values = np.broadcast_to(value._a, selected.shape)
     if combine is None:
         a._a[index.key] = values
-    elif index.is_one_mask or a.dtype.char in SCATTERS[combine]:
-        getattr(np, combine).at(a._a, index.key, values)
+    elif index.is_one_mask or a.dtype.char in SCATTERS[combine.__name__]:
+        getattr(np, combine.__name__).at(a._a, index.key, values)
     else:
-        raise TypeError(f"CuPy's {combine}.at does not support {a.dtype}.")
+        raise TypeError(f"CuPy's {combine.__name__}.at does not support {a.dtype}.")
     if selected.size:
         launch("scatter", 2 * selected.nbytes + sum(array.nbytes for array in index.arrays))
 
 
-def _write_view(target: ndarray, value: Any, combine: str | None) -> None:
+def _write_view(target: ndarray, value: Any, combine: Ufunc | None) -> None:
     if combine is not None:
-        UFUNCS[combine](target, value, target)
+        combine(target, value, target)
     elif type(value) is not ndarray:
         fill(target, value)
     else:

@@ -1,4 +1,4 @@
-"""Joining, repeating and padding, all of which copy."""
+"""Stacking, repeating and padding, all of which copy."""
 
 from typing import Any, cast
 
@@ -6,46 +6,13 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import runtime
-from .array import into, method, ndarray, result, values_of
-from .runtime import export, not_simulated, upload
+from .array import method, ndarray, result, values_of
+from .concatenation import concatenate
+from .runtime import export, not_simulated
 from .transfers import asarray
 
-# CuPy joins more than this many small arrays with one kernel, after uploading their addresses.
-FEW = 8
-SMALL_BYTES = 2 * 2**20
 # The modes of padding that reduce each axis, and their launches.
 STATISTICS = {"maximum": 1, "minimum": 1, "mean": 2}
-
-
-@export
-def concatenate(
-    tup: Any,
-    axis: int | None = 0,
-    out: Any = None,
-    *,
-    dtype: Any = None,
-    casting: Any = "same_kind",
-) -> ndarray:
-    parts = [part.ravel() for part in tup] if axis is None else list(tup)
-    given = [values_of(part) for part in parts]
-    if any(part.ndim == 0 for part in given):
-        raise TypeError("0-d arrays cannot be concatenated.")
-    if out is not None and dtype is not None:
-        raise TypeError("Give out or dtype, not both.")
-    values = np.concatenate(
-        given, axis or 0, dtype=dtype if out is None else out.dtype, casting=casting
-    )
-    alike = all(part.dtype == values.dtype for part in given)
-    if len(given) > FEW and alike and values.nbytes < SMALL_BYTES * len(given):
-        upload(8 * len(given))
-        if not all(part.flags.c_contiguous and part.shape == given[0].shape for part in given):
-            upload(8 * len(given))  # where each starts
-            upload(8 * len(given) * values.ndim)  # and its strides
-        return into(out, result("concatenate", values, values))
-    return into(out, result("concatenate", values, values, times=sum(p.size > 0 for p in given)))
-
-
-export.add("concat", concatenate)
 
 
 @export

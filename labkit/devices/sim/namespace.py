@@ -17,7 +17,7 @@ from .runtime import Missing, clock, export, quiet
 from .transfers import asnumpy
 from .ufuncs import PYTHON_SCALARS
 
-ONLY_EXPORTING = "bits calculus grids histograms indexing inspecting selecting sets statistics"
+ONLY_EXPORTING = "bits calculus grids histograms inspecting joining selecting sets statistics"
 for _module in ONLY_EXPORTING.split():
     import_module(f".{_module}", __package__)
 

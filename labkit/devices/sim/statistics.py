@@ -9,8 +9,8 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .array import into, ndarray, result, values_of
+from .concatenation import concatenate
 from .creation import diag
-from .joining import concatenate
 from .reductions import reduce
 from .runtime import export, launch, not_simulated
 from .sorting import thrust

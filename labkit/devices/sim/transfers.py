@@ -9,6 +9,7 @@ from ..activity import NOT_WAITING, ScalarAccessError, state
 from ..clock import DOWNLOAD, WAIT
 from . import runtime
 from .array import adopt, empty, method, ndarray, supported, values_of, view
+from .concatenation import concatenate
 from .runtime import export, happen, inside, launch, quiet, upload
 
 
@@ -58,8 +59,6 @@ def array(
         if copy is False and made is not obj:
             raise ValueError("Unable to avoid a copy while creating an array as requested.")
     elif leaves := _device_leaves(obj):
-        from .joining import concatenate
-
         parts = [view(leaf, np.atleast_1d(leaf._a)) for leaf in leaves[0]]
         joined = concatenate(parts)
         joined._a = joined._a.reshape(leaves[1])

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..clock import DEVICE
 from .array import adopt, empty, into, method, ndarray, result, values_of
+from .indexing import SCATTERS, scatter
 from .runtime import QUIET, export, happen, quiet
 from .transfers import array, asarray
 
@@ -117,12 +118,10 @@ class ufunc:
 
     @quiet
     def at(self, a: Any, indices: Any, b: Any = None) -> None:
-        from .indexing import SCATTERS, scatter
-
         if self.__name__ not in SCATTERS:
             raise NotImplementedError(f"CuPy has no {self.__name__}.at.")
         values_of(a, AttributeError)
-        scatter(a, indices, b, self.__name__)
+        scatter(a, indices, b, self)
 
     def reduce(
         self, array: Any, axis: Any = 0, dtype: Any = None, out: Any = None, keepdims: bool = False

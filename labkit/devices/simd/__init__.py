@@ -2,6 +2,8 @@
 
 A compiler vectorises a plain loop well, but it will not keep a tile of sums in registers, and it
 will not write past the cache. LLVM splits these vectors to fit whatever processor it finds.
+
+vector.py defines the type, memory.py loads and stores it, and arithmetic.py works on it in between.
 """
 
 from .arithmetic import all_true, constant, is_float32, select
