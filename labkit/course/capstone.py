@@ -13,7 +13,8 @@ from ..devices import Array
 from ..measure.running.call import moved_to
 from ..views import device_words, text, words
 from ..views.canvas import COLOURS
-from ..views.strips import Box, Picture
+from ..views.picture import Picture
+from ..views.strips import Box
 from ..views.units import duration, percent, ratio
 from .network import LAYERS, TIERS, Network, Weights
 

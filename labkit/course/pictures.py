@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..views.strips import BLANK, COSTLY, OTHER, USEFUL, Box, Picture
+from ..views.picture import Picture
+from ..views.strips import BLANK, COSTLY, OTHER, USEFUL, Box
 
 
 def machine() -> Picture:

@@ -1,4 +1,7 @@
-"""The practice exercises, a file for each notebook. Each has a starter and then a solution."""
+"""The practice exercises, a file for each notebook. Each has a starter and then a solution.
+
+Each file makes its exercises with practice.py, and this one gathers them in the course's order.
+"""
 
 import re
 from importlib import import_module
