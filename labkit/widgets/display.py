@@ -1,16 +1,14 @@
 """Putting a panel in a cell's output, and taking it down when the cell runs again."""
 
 import functools
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from IPython import get_ipython
 from IPython.display import display
 
 from . import kernel
 from .panel import Panel
-
-if TYPE_CHECKING:
-    from .lab import Lab
+from .state import LabState
 
 # Not every front end says which cell is running, so the oldest panels go in any case.
 MOST_PANELS = 24
@@ -27,7 +25,7 @@ class Shown(NamedTuple):
 _panels: list[Shown] = []
 
 
-def show(lab: "Lab") -> None:
+def show(lab: LabState) -> None:
     """Two outputs: the controls, which die with the kernel, and the result, which lasts."""
     shell: Any = get_ipython()
     if getattr(shell, "kernel", None) is None:  # a terminal

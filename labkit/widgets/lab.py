@@ -1,6 +1,5 @@
-"""A lab: versions, settings and the latest result. Displaying it makes a panel."""
+"""A lab as its user makes it and adds to it. Displaying it makes a panel."""
 
-import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -9,15 +8,13 @@ import numpy as np
 
 from .. import api, devices
 from ..measure.running.call import moved_to, name_of
-from ..measure.running.session import Session
-from ..measure.timing import heap
 from . import run
 from .experiment import AS_GIVEN, Experiment
-from .result import LabResult
 from .run import Settings
+from .state import LabState
 
 
-class Lab:
+class Lab(LabState):
     """Side-by-side profiles of two or more functions, with controls.
 
     `make_args(size)` returns their arguments, and `sizes` is a list, or a dict by name.
@@ -60,12 +57,9 @@ class Lab:
         dtype: Any,
         device: api.Device,
     ) -> None:
-        self._experiments = {each.name: each for each in experiments}
-        self._result: LabResult | None = None
-        self._added: set[str] = set()
-        self._running = threading.RLock()
+        by_name = {each.name: each for each in experiments}
         name = experiments[0].name if experiment is None else experiment
-        chosen = self._experiments[_one_of(self._experiments, name, "experiment")]
+        chosen = by_name[_one_of(by_name, name, "experiment")]
         device = device or ("sim" if chosen.needs_gpu else None if chosen.values is None else "cpu")
         where = None if device is None else devices.device(device)
         chosen = chosen.on(where)
@@ -75,7 +69,7 @@ class Lab:
             _one_of(chosen.versions, v, "version") for v in versions or chosen.shown
         )
         dtype = chosen.dtypes[0] if dtype is None else dtype
-        self._settings = Settings(
+        settings = Settings(
             experiment=name,
             versions=tuple(shown),
             size=chosen.default_size if size is None else size,
@@ -84,7 +78,9 @@ class Lab:
             ),
             device=where,
         )
-        self._check_size(self._settings.size)
+        super().__init__(experiments, settings)
+        self._added: set[str] = set()
+        self._check_size(settings.size)
 
     @property
     def versions(self) -> dict[str, Callable[..., Any]]:
@@ -122,43 +118,15 @@ class Lab:
             self._settings, self._result = replace(self._settings, versions=shown), None
         return self
 
-    @property
-    def result(self) -> LabResult:
-        """The latest comparison. If there is none, the lab runs now."""
-        with self._running:  # waits for a run that is under way
-            latest = self._result
-        return latest or self._run(self._settings, Session(), lambda _: None)
-
-    @property
-    def _experiment(self) -> Experiment:
-        return self._experiments[self._settings.experiment].on(self._settings.device)
-
     def _check_size(self, size: Any) -> None:
         resolved = self._experiment.resolve(size)
         if self._experiment.values is not None:
             self._experiment.values(resolved)
 
-    def _run(
-        self, settings: Settings, session: Session, show: Callable[[LabResult], None]
-    ) -> LabResult:
-        """A run that fails or is stopped leaves the lab's settings and result as they were."""
-        with session.running(), self._running:
-            experiment = self._experiments[settings.experiment].on(settings.device)
-            try:
-                result = run.run(experiment, settings, show)
-            finally:
-                heap.give_back()
-            self._settings, self._result = settings, result
-            show(result)
-        return result
-
     def _ipython_display_(self) -> None:
-        from .display import show
+        from .display import show  # ipywidgets is slow to import, and a script never needs it
 
         show(self)
-
-    def __str__(self) -> str:
-        return repr(self.result)
 
     def __repr__(self) -> str:
         return (

@@ -5,7 +5,6 @@ import time
 import traceback
 from collections.abc import Callable
 from html import escape
-from typing import TYPE_CHECKING
 
 import ipywidgets as widgets
 
@@ -17,9 +16,7 @@ from . import kernel
 from .controls import WRAP, Controls, close
 from .output import ResultOutput
 from .result import LabResult
-
-if TYPE_CHECKING:
-    from .lab import Lab
+from .state import LabState
 
 SECONDS_BETWEEN_UPDATES = 0.15
 SPINNER = '<progress style="width:70px;vertical-align:middle;margin-right:8px"></progress>'
@@ -27,7 +24,7 @@ CHANGED = "The settings have changed: press Run."
 
 
 class Panel:
-    def __init__(self, lab: "Lab", on_start: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, lab: LabState, on_start: Callable[[], None] = lambda: None) -> None:
         self.lab = lab
         self.worker: threading.Thread | None = None
         self.was_interrupted = False  # by the kernel's interrupt, and not by Stop
