@@ -54,6 +54,7 @@ class Device:
         from .sim.switch import Switch
 
         gpu.imported()  # remembers the real one, whose arrays may still be around
+        gpu.try_hooks()  # real CuPy cannot compile a trial's kernels once its modules are set aside
         return Switch(self.model)
 
     def __str__(self) -> str:

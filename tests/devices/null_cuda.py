@@ -16,6 +16,7 @@ import types
 
 calls = collections.Counter()
 answers = collections.deque()  # bytes for the next downloads
+context = types.SimpleNamespace(exists=False)
 MEMORY = 2 * 2**30
 HOST_TO_DEVICE, DEVICE_TO_HOST = 1, 2
 
@@ -75,11 +76,24 @@ RUNTIME = {
     "setDevice|_ensure_context|eventRecord|(event|stream)Destroy|streamWaitEvent": lambda *_: None,
 }
 DRIVER = {
-    "moduleLoadData|moduleGetFunction|ctxGetCurrent": lambda *_: next(_handles),
+    "ctxGetCurrent": lambda: int(context.exists),
+    "moduleLoadData|moduleGetFunction": lambda *_: next(_handles),
     "funcGetAttribute": lambda *_: 1024,
     "moduleUnload": lambda *_: None,
     "launchKernel": _count("launches"),
 }
+
+
+# As in CUDA, any other call creates a context if there is none yet.
+NEED_NO_CONTEXT = "getDevice(Count|Properties)?|deviceGetAttribute|driverGetVersion|ctxGetCurrent"
+
+
+def _creating_a_context(function):
+    def call(*args):
+        context.exists = True
+        return function(*args)
+
+    return call
 
 
 def _c_type(declaration):
@@ -100,6 +114,8 @@ def _replace(module, replacements):
         replacements.items(), module.__pyx_capi__.items()
     ):
         if re.fullmatch(pattern, name):
+            if not re.fullmatch(NEED_NO_CONTEXT, name):
+                function = _creating_a_context(function)
             # A capsule's name is the C signature, in which Cython's own parameters come last.
             result, listed = re.fullmatch(r"(.*?)\((.*)\)", name_of(capsule).decode()).groups()
             declared = [part for part in listed.split(", ") if part != "void"]

@@ -130,6 +130,8 @@ def main(*path):
         return download(values, *args)
 
     runtime.download = remembering
+    with labkit.device("gpu").borrowed(), labkit.count():
+        pass  # the first count tries the hooks, and those CUDA calls belong to no operation
     rows = []
     for operation in operations(*path):
         null_cuda.answers.clear()

@@ -75,3 +75,46 @@ def test_the_gpu_benchmark_runs_on_it():
         "gpu.SIZES['recurrent'] = 'incident'; print(*gpu.figures(), sep='\\n'); null_cuda.leave()"
     )
     assert on_null_cuda("-c", script).count("modelled over measured") >= 10
+
+
+COUNT_NUMPY = """
+import labkit, numpy as np
+with labkit.count() as counts:
+    np.empty(1000)
+assert (counts.allocations, counts.allocated_bytes, counts.launches) == (1, 8000, 0), counts
+assert not counts.notes, counts.notes
+report = labkit.profile(lambda x: x + 1, args=(np.ones(1000),))
+print(report.device, report.counts.allocations)
+"""
+
+
+@pytest.mark.parametrize("change", ["", "del cupy.cuda.MemoryHook, cupy.cuda.Function"])
+def test_numpy_is_counted_exactly_beside_a_cupy_that_has_no_gpu(change):
+    script = f"import os; os.environ['CUDA_VISIBLE_DEVICES'] = ''; import cupy\n{change}"
+    assert on_null_cuda("-c", script + COUNT_NUMPY).split() == ["cpu", "1"]
+
+
+def test_counting_numpy_beside_an_idle_cupy_creates_no_context():
+    script = f"""
+import null_cuda
+cupy = null_cuda.start()
+{COUNT_NUMPY}
+print(null_cuda.context.exists)
+cupy.empty(9)
+print(null_cuda.context.exists)
+null_cuda.leave()
+"""
+    assert on_null_cuda("-c", script).split() == ["cpu", "1", "False", "True"]
+
+
+@pytest.mark.parametrize(("work", "launches"), [("cupy.ones(9)", "None"), ("pass", "0")])
+def test_a_cupy_that_is_imported_inside_a_count_gives_no_false_zero(work, launches):
+    script = f"""
+import labkit, null_cuda
+with labkit.count() as counts:
+    cupy = null_cuda.start()
+    {work}
+print(counts.launches, any("Import it before" in note for note in counts.notes))
+null_cuda.leave()
+"""
+    assert on_null_cuda("-c", script).split() == [launches, str(launches == "None")]

@@ -74,6 +74,8 @@ def test_gpu_and_sim_count_alike(name, experiment, dtype, monkeypatch):
     if is_null():  # which has to be told what it would have read
         from labkit.devices.sim import runtime
 
+        with labkit.count():
+            pass  # the first count tries the hooks, which would use up answers
         answers, download = sys.modules["null_cuda"].answers, runtime.download
         monkeypatch.setattr(
             runtime, "download", lambda v, *a: (answers.append(v.tobytes()), download(v, *a))[1]

@@ -6,7 +6,7 @@ import types
 import pytest
 
 import labkit
-from labkit.devices import gpu
+from labkit.devices.gpu import loading
 
 
 def test_the_switch_is_announced_and_undone(sim, capsys, monkeypatch):
@@ -84,8 +84,8 @@ def test_a_gpu_that_cannot_be_had_says_why_and_offers_sim(source, message, tmp_p
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setitem(sys.modules, "cupy", None)
     del sys.modules["cupy"]
-    monkeypatch.setattr(gpu, "_real", [])
-    monkeypatch.setattr(gpu, "_works", [])
+    monkeypatch.setattr(loading, "_real", [])
+    monkeypatch.setattr(loading, "_works", [])
     for ask in (
         lambda: labkit.profile(int, device="gpu"),
         lambda: labkit.lab("relu", device="gpu"),

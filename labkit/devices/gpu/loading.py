@@ -1,11 +1,8 @@
-"""A real GPU, through CuPy."""
+"""Finds real CuPy, and says why if it or its GPU cannot be had."""
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
-
-from . import models
 
 _real: list[Any] = []
 _works: list[bool] = []
@@ -29,6 +26,18 @@ def load() -> Any:
         _check(imported() or _import())
         _works.append(True)
     return imported()
+
+
+def is_in_use(cupy: Any) -> bool:
+    """Whether work can have reached the GPU. Asking does not start CUDA, or create a context."""
+    if _works:
+        return True
+    try:
+        return bool(cupy.cuda.driver.ctxGetCurrent())
+    except RuntimeError:  # there is no driver, or nothing has started it
+        return False
+    except Exception:  # this CuPy cannot be asked, so any GPU that is there may be in use
+        return cupy.cuda.is_available()
 
 
 def _import() -> Any:
@@ -66,42 +75,3 @@ def _check(cupy: Any) -> None:
 
 def _error(what: str) -> GPUError:
     return GPUError(f'{what}. Use device="sim" for a simulated GPU, which runs anywhere.')
-
-
-def synchronize() -> None:
-    """Not through cupy.cuda.Device, which counts syncs while it is hooked."""
-    imported().cuda.device.Device().synchronize()
-
-
-def name() -> str:
-    cupy = imported()
-    return cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id)["name"].decode()
-
-
-def nearest_model() -> models.Model:
-    words = name().lower()
-    return next((m for m in models.MODELS.values() if m.name.lower() in words), models.DEFAULT)
-
-
-def free_bytes() -> int:
-    cupy = imported()
-    return cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes()
-
-
-def observed() -> AbstractContextManager[None]:
-    """Have CuPy report to this thread's listener. Without CuPy there is nothing to do."""
-    if imported() is None:
-        return nullcontext()
-    from .gpu_hooks import hooked
-
-    return hooked(imported())
-
-
-def names_a_raw_kernel(frame: FrameType) -> bool:
-    """No hook sees such a launch, so code that can reach one has an unknown count."""
-    cupy = imported()
-    if cupy is None:
-        return False
-    kinds = (cupy.RawKernel, cupy.RawModule, cupy.cuda.Function)
-    names = frame.f_code.co_names
-    return "RawKernel" in names or any(type(frame.f_globals.get(n)) in kinds for n in names)

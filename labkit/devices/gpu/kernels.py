@@ -8,11 +8,11 @@ it is being fused, and an ElementwiseKernel reads a dtype.
 
 import sys
 import threading
-from collections.abc import Callable
 from typing import Any
 
-from .clock import DEVICE
-from .gpu_patches import Patches, device_bytes, report
+from ..clock import DEVICE
+from .patches import Function, Hook, Patches, Trial
+from .reporting import device_bytes, report
 
 # CuPy reduces a whole contiguous array of at least this size in two passes.
 TWO_PASSES_FROM = 128
@@ -32,9 +32,11 @@ def _caller(depth: int) -> tuple[int, int]:
     return id(frame), frame.f_lasti
 
 
-def install(patches: Patches, cupy: Any) -> None:
+def _install(patches: Patches, cupy: Any) -> None:
     array, fusion = cupy.ndarray, cupy._core._fusion_thread_local
     dtype, is_fusing, call_ufunc = array.dtype, fusion.is_fusing, fusion.call_ufunc
+    counted_ufunc = patches.wrapped(_letting_through, _ufunc)
+    counted_reduction = patches.wrapped(_letting_through, _reduction)
 
     def read_dtype(a: Any) -> Any:
         sizes, _asked.sizes = _asked.sizes, ()
@@ -48,10 +50,16 @@ def install(patches: Patches, cupy: Any) -> None:
         return is_fusing() or (is_ufunc and not letting_through)
 
     def take_the_call(ufunc: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return call_ufunc(ufunc, *args, **kwargs) if is_fusing() else _ufunc(ufunc, args, kwargs)
+        return (call_ufunc if is_fusing() else counted_ufunc)(ufunc, *args, **kwargs)
+
+    def offer_reduction(a: Any) -> Function:
+        if _asked.letting_through:
+            _asked.letting_through = False
+            raise AttributeError
+        return lambda kernel, *args, **kwargs: counted_reduction(kernel, a, *args, **kwargs)
 
     patches.put(array, "__cupy_override_elementwise_kernel__", property(_note_and_decline))
-    patches.put(array, "__cupy_override_reduction_kernel__", property(_offer_reduction))
+    patches.put(array, "__cupy_override_reduction_kernel__", property(offer_reduction))
     patches.put(array, "dtype", property(read_dtype, dtype.__set__))
     patches.put(fusion, "is_fusing", wants_the_call)
     patches.put(fusion, "call_ufunc", take_the_call)
@@ -64,7 +72,7 @@ def _note_and_decline(a: Any) -> None:
     raise AttributeError
 
 
-def _letting_through(kernel: Any, *args: Any, **kwargs: Any) -> Any:
+def _letting_through(kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
     _asked.letting_through = True
     try:
         return kernel(*args, **kwargs)
@@ -72,24 +80,33 @@ def _letting_through(kernel: Any, *args: Any, **kwargs: Any) -> Any:
         _asked.letting_through = False
 
 
-def _ufunc(ufunc: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    result = _letting_through(ufunc, *args, **kwargs)
+def _ufunc(original: Function, ufunc: Any, /, *args: Any, **kwargs: Any) -> Any:
+    result = original(ufunc, *args, **kwargs)
     results = result if isinstance(result, tuple) else (result,)
     if results[0].size:
         report(DEVICE, ufunc.name.removeprefix("cupy_"), device_bytes(*args[: ufunc.nin], *results))
     return result
 
 
-def _offer_reduction(a: Any) -> Callable[..., Any]:
-    if _asked.letting_through:
-        _asked.letting_through = False
-        raise AttributeError
+def _reduction(original: Function, kernel: Any, a: Any, /, *args: Any, **kwargs: Any) -> Any:
+    result = original(kernel, a, *args, **kwargs)
+    passes = 1 + (result.size == 1 and a.flags.forc and a.size >= TWO_PASSES_FROM)
+    for _ in range(passes * bool(result.size)):
+        report(DEVICE, kernel.name.removeprefix("cupy_"), a.nbytes // passes)
+    return result
 
-    def reduce(kernel: Any, *args: Any) -> Any:
-        result = _letting_through(kernel, a, *args)
-        passes = 1 + (result.size == 1 and a.flags.forc and a.size >= TWO_PASSES_FROM)
-        for _ in range(passes * bool(result.size)):
-            report(DEVICE, kernel.name.removeprefix("cupy_"), a.nbytes // passes)
-        return result
 
-    return reduce
+def _run_elementwise_kernel(cupy: Any, x: Any) -> None:
+    cupy.ElementwiseKernel("T x", "T y", "y = x", "labkit_trial")(x)
+
+
+KERNELS = Hook(
+    "kernels",
+    ("launches",),
+    _install,
+    (
+        Trial("x + x", lambda cupy, x: x + x, launches=1),
+        Trial("an ElementwiseKernel", _run_elementwise_kernel, launches=1),
+        Trial("x.all()", lambda cupy, x: x[:8].view(bool).all(), launches=1),
+    ),
+)
