@@ -1,9 +1,13 @@
 """See why array code is slow. docs/reference.md lists the public names."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+# Importing `typing` would import `re` and `enum`, before `labkit run` can keep a user's files of
+# those names apart from the standard ones.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .api import budget, compare, count, fuse, profile, sweep
     from .course import lab
     from .course.capstone import digits
@@ -51,7 +55,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     if name == "layers":
         return import_module(".layers", __name__)
     if name not in __all__:
@@ -60,13 +64,13 @@ def __getattr__(name: str) -> Any:
     return value
 
 
-def load_ipython_extension(shell: Any) -> None:
+def load_ipython_extension(shell: "Any") -> None:
     from .magics import LabkitMagics
 
     shell.register_magics(LabkitMagics)
 
 
-def unload_ipython_extension(shell: Any) -> None:
+def unload_ipython_extension(shell: "Any") -> None:
     shell.magics_manager.registry["LabkitMagics"].use(None)
 
 

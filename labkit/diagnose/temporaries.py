@@ -27,7 +27,8 @@ def suspects(run: Run) -> Iterator[Suspect]:
                 operation,
                 [operation, *chain],
                 f"built a {' × '.join(f'{n:,}' for n in operation.result.arrays()[0].shape)} array "
-                f"of {_bytes(operation) / 1e6:,.1f} MB that was only a step towards a smaller result",
+                f"of {_bytes(operation) / 1e6:,.1f} MB "
+                "that was only a step towards a smaller result",
                 "Get the result directly, with a matrix product, `einsum` or broadcasting, or work "
                 "through it in blocks.",
             )

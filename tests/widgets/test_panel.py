@@ -44,8 +44,8 @@ def test_controls_decide_the_next_run(panel_for):
 
 
 def test_a_missing_gpu_is_an_error_in_place_and_sim_has_its_own_sizes(panel_for, monkeypatch):
-    monkeypatch.setattr("labkit.devices.gpu._works", [])
-    monkeypatch.setattr("labkit.devices.gpu._real", [])
+    monkeypatch.setattr("labkit.devices.gpu.loading._works", [])
+    monkeypatch.setattr("labkit.devices.gpu.loading._real", [])
     monkeypatch.setitem(sys.modules, "cupy", None)
     panel = panel_for(labkit.lab("onecold"))
     panel.controls.device.value = "gpu"

@@ -29,10 +29,6 @@ RAW_KERNEL = BlindSpot(
     "A RawKernel's launches are out of CuPy's hooks' sight, so launches cannot be counted.",
     ("launches",),
 )
-CUPY_IMPORTED_LATE = BlindSpot(
-    "CuPy was first imported after the counting began, so its work cannot be counted.",
-    ALLOCATION_COUNTS + DEVICE_COUNTS,
-)
 HANDED_OVER = BlindSpot(
     "Part of the work ran in another thread or process, where labkit cannot count.",
     ALLOCATION_COUNTS,
@@ -95,7 +91,7 @@ def noticed_by_hooks(found: set[BlindSpot]) -> Iterator[None]:
     """When the block ends, adds those of which a hook has seen a sign."""
     if not (allocator.works() and elsewhere.works() and unpickling.works()):
         found.add(OTHER_NUMPY)
-    device_events, had_cupy = activity.unheard_events(), gpu.imported() is not None
+    device_events = activity.unheard_events()
     with (
         elsewhere.watching() as allocated_elsewhere,
         unpickling.watching() as has_unpickled,
@@ -109,7 +105,6 @@ def noticed_by_hooks(found: set[BlindSpot]) -> Iterator[None]:
                 MADE_ELSEWHERE_ON_A_DEVICE: activity.unheard_events() != device_events,
                 UNPICKLED: has_unpickled(),
                 NUMBA: numba_has_allocated(),
-                CUPY_IMPORTED_LATE: not had_cupy and gpu.imported() is not None,
             }
             found.update(spot for spot, is_seen in signs.items() if is_seen)
 
