@@ -4,14 +4,13 @@ import re
 import textwrap
 import traceback
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..devices import array_module, is_array, to_host
 from ..measure.agreement.closeness import Tolerance, epsilon
-from ..measure.agreement.outcomes import OTHER_SHAPE, agreement, snapshot
+from ..measure.agreement.outcomes import Mismatch, agreement, snapshot
 from ..measure.running import memory
 from ..measure.running.call import Arguments, Call, Outcome
 from ..measure.running.nested import arrays_in
@@ -47,12 +46,12 @@ class Trial:
         self, session: Session, arguments: Arguments, reference: Any, tolerance: Tolerance
     ) -> None:
         self._session, self.arguments = session, arguments
-        self._tolerance = replace(tolerance, input_eps=epsilon(*arguments.arrays))
+        self._tolerance = tolerance.for_inputs(arguments.arrays)
         call = Call("The reference", reference, arguments, session)
         outcome = own_fault("reference", lambda: call.run(checked=True))()
         self._expected, self._shown = snapshot(outcome), _shown(outcome.result)
         self._is_none, self._on_device = outcome.result is None, _on_device(outcome.result)
-        # Values are compared in the narrower dtype, so an answer must not get to choose that.
+        # A narrower dtype may agree without being confirmed, which is not enough for an answer.
         self._coarsest = epsilon(*arguments.arrays, *arrays_in(outcome.result))
         if not epsilon(*arguments.arrays) or tolerance.rtol:
             self._coarsest = max(self._coarsest, float(np.finfo("float32").eps))
@@ -74,17 +73,23 @@ class Trial:
             if path.startswith("argument"):
                 changed = f"It changed its input, or left it wrong: {path} {how}."
                 return Mistake("input", (changed, given))
+            is_shape = found.mismatches[path] is Mismatch.SHAPE
+            if not is_shape and (coarse := self._too_coarse(outcome.result)):
+                return Mistake(coarse, (coarse, given))
             results = f"Expected: {self._shown}", f"Yours: {_shown(outcome.result)}"
-            kind = "shape" if how.startswith(OTHER_SHAPE) else "values"
+            kind = "shape" if is_shape else "values"
             return Mistake(kind, (f"The {path} {how}.", given, *results))
-        if misplaced := self._wrong_form(outcome.result):
-            return Mistake(misplaced, (misplaced, given))
+        if wrong_form := self._too_coarse(outcome.result) or self._misplaced(outcome.result):
+            return Mistake(wrong_form, (wrong_form, given))
         return None
 
-    def _wrong_form(self, result: Any) -> str | None:
+    def _too_coarse(self, result: Any) -> str | None:
         if epsilon(*arrays_in(result)) > self._coarsest > 0:
             dtypes = " and ".join(sorted({array.dtype.name for array in arrays_in(result)}))
             return f"Its result has {dtypes} values, which are less precise than the task needs."
+        return None
+
+    def _misplaced(self, result: Any) -> str | None:
         if self._on_device and not _on_device(result):
             return "The result must be an array on the device, and it is on the host."
         if self._on_host and _on_device(result):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..devices.models import Model
 from .agreement.closeness import Tolerance
-from .agreement.outcomes import UNCHECKED, Agreement, Snapshot, agreement
+from .agreement.outcomes import Agreement, Snapshot, agreement
 from .assembly import where
 from .data import Profile, Race, Variant
 from .device_run import model_for
@@ -66,7 +66,7 @@ def race(
                 interval=ratio.interval if ratio else None,
                 verdict="baseline" if call is calls[0] else ratio.verdict if ratio else "differs",
                 difference=agreed.first_difference,
-                checked=all_steady and not any(n.startswith(UNCHECKED) for n in agreed.notes),
+                checked=all_steady and agreed.checked,
                 profile=timed.profile,
             )
         )
