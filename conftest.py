@@ -5,6 +5,10 @@ import os
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--programs", type=int, default=40, help="how many programs to generate")
+
+
 def pytest_configure(config):
     # In the environment, so that it also holds in the kernels and scripts that the tests start.
     os.environ["LABKIT_RAISE_OWN_ERRORS"] = "1"

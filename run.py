@@ -17,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = Path(os.environ.get("LABKIT_VENV", ROOT / ".venv")).absolute()
 PINS = ["--constraint", os.environ["LABKIT_PINS"]] if "LABKIT_PINS" in os.environ else []
+ALSO = os.environ.get("LABKIT_ALSO_INSTALL", "").split()
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # A file's tests stay in one process and in order, as a notebook's cells must. The files keep
 # their order too, or the slowest one, which has few tests, would be left until last.
@@ -41,14 +42,15 @@ def run(*arguments: str) -> int:
 
 def install(extras: str) -> None:
     """Install the project, unless this pyproject.toml has already been installed from here."""
-    recipe = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT) + extras.encode()
+    recipe = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
+    recipe += " ".join([extras, *ALSO]).encode()
     stamp = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
     if stamp.exists() and PYTHON.exists():
         return
     print(f"Installing into {ENVIRONMENT}. The first time takes a few minutes.", flush=True)
     if not PYTHON.exists() or not any(PYTHON.parent.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    if run("pip", "install", "--quiet", *PINS, "--editable", f".[{extras}]"):
+    if run("pip", "install", "--quiet", *PINS, *ALSO, "--editable", f".[{extras}]"):
         sys.exit("The installation failed: pip's message is above.")
     stamp.touch()
 

@@ -1,5 +1,6 @@
 """What several test files share."""
 
+import importlib
 import os
 
 import numpy as np
@@ -58,6 +59,13 @@ def missing(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def needs(package):
+    """An optional library. Without it the test is skipped, unless it was to be installed."""
+    if package in os.environ.get("LABKIT_ALSO_INSTALL", ""):
+        return importlib.import_module(package)
+    return pytest.importorskip(package)
 
 
 def tiers(layer, *others):

@@ -29,7 +29,7 @@ CASES = [
     ("small-kernels", "cpu", ROWS, "xp.apply_along_axis(xp.sum, 1, x) #", "x.sum(axis=1)",
      "400 times"),
     ("small-kernels", "sim", ROWS, "for row in x:\n row * 2 #", "x * 2", "Made 400 GPU operations"),
-    ("temporaries", "cpu", BIG, "a = x * 2 #\nb = a + x\nc = b * b\nreturn c - 1",
+    ("temporaries", "cpu", BIG, "a = x * 2\nb = a + x #\nc = b * b\nreturn c - 1",
      "a = x * 2\na += x\na *= a\nreturn a", "Made 3 large intermediate arrays, 12.6 MB"),
     ("temporaries", "cpu", normal(200, 40), "d = x[:, None] - x #\nreturn (d * d).sum(axis=2)",
      "return (x @ x.T).argmin(axis=1)", "200 × 200 × 40"),

@@ -123,13 +123,13 @@ def test_time_inside_a_library_is_owned_up_to():
 
 
 def test_another_library_s_arrays_are_never_a_false_zero(monkeypatch, module):
-    torch = types.ModuleType("torch")
-    torch.Tensor = type("Tensor", (float,), {"__module__": "torch"})
-    monkeypatch.setitem(sys.modules, "torch", torch)
-    user = module("import torch\ndef named(): torch.Tensor()\ndef given(t): t + t")
-    for report in (labkit.profile(user.named), labkit.profile(user.given, (torch.Tensor(),))):
+    jax = types.ModuleType("jax")
+    jax.Array = type("Array", (float,), {"__module__": "jax"})
+    monkeypatch.setitem(sys.modules, "jax", jax)
+    user = module("import jax\ndef named(): jax.Array()\ndef given(t): t + t")
+    for report in (labkit.profile(user.named), labkit.profile(user.given, (jax.Array(),))):
         assert report.counts.allocations is None
-        assert "torch" in " ".join(report.notes)
+        assert "jax" in " ".join(report.notes)
     assert labkit.profile(user.given, (np.ones(9),)).counts.allocations == 1
 
 

@@ -48,7 +48,7 @@ class NumbaAllocations:
 @contextmanager
 def watching() -> Iterator[Callable[[], bool]]:
     """Gives a function that says whether Numba may have made an array since the start."""
-    if "numba" not in sys.modules or not _statistics_work():
+    if "numba" not in sys.modules or not statistics_work():
         yield lambda: "numba" in sys.modules
         return
     with _with_statistics() as allocations:
@@ -69,7 +69,7 @@ def _with_statistics() -> Iterator[Callable[[], int]]:
 
 
 @functools.cache
-def _statistics_work() -> bool:
+def statistics_work() -> bool:
     """Another Numba may keep them in another way, so they are tried on a known block."""
     try:
         with _with_statistics() as allocations:

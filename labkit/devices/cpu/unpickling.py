@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import numpy.ma  # which NumPy loads only on demand, and so perhaps too late to be wrapped
 
 # Pickling takes a function from the first of its modules and checks it against the second, so they
 # are all given the same wrapper. NumPy 1's pickles name the modules without an underscore.

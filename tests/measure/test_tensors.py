@@ -1,0 +1,138 @@
+"""PyTorch's tensors are copied and put back like arrays, and are never counted as nothing."""
+
+import copy
+
+import numpy as np
+import pytest
+from helpers import needs
+
+import labkit
+from labkit.measure.running.arguments import Arguments
+
+pytestmark = pytest.mark.filterwarnings("ignore:Sparse")
+
+
+@pytest.fixture
+def torch():
+    return needs("torch")
+
+
+def kinds_of_tensor(torch):
+    plain = torch.arange(6.0).reshape(2, 3)
+    with_gradient = torch.nn.Parameter(plain.clone())
+    with_gradient.grad, with_gradient.label = plain + 1, "w"
+    with torch.inference_mode():
+        inferred = plain * 2
+    return [
+        *(plain, plain.T, plain[:, 1], plain[0].expand(4, 3), plain.bfloat16(), plain[:0]),
+        *(with_gradient, with_gradient * 2, inferred, plain.to_sparse(), plain.to_sparse_csr()),
+    ]
+
+
+def test_a_copy_is_like_its_original(torch):
+    for tensor in kinds_of_tensor(torch):
+        (new,) = Arguments((tensor,)).fresh()[0]
+        torch.testing.assert_close(new, tensor, check_stride=tensor.layout == torch.strided)
+        assert new is not tensor
+        assert (type(new), vars(new)) == (type(tensor), vars(tensor))
+        assert (new.requires_grad, new.is_leaf) == (tensor.requires_grad, tensor.is_leaf)
+
+
+def test_copies_overlap_as_their_originals_do(torch):
+    x = torch.zeros(4)
+    whole, part = Arguments((x, [x[2:]])).fresh()[0]
+    whole += 1
+    assert (part[0].tolist(), x.tolist()) == ([1, 1], [0] * 4)
+
+
+def test_a_held_tensor_of_each_kind_is_put_back(torch):
+    for tensor in kinds_of_tensor(torch):
+
+        def spoil(t=tensor):
+            with torch.inference_mode():
+                (t.data[0] if t.layout == torch.strided and len(t) else t).zero_()
+
+        before = tensor.detach().clone()
+        labkit.profile(spoil)
+        torch.testing.assert_close(tensor.detach(), before)
+
+
+def test_doing_nothing_differs_from_work_in_place(torch):
+    x = torch.linspace(-1, 1, 50)
+    both = labkit.compare(torch.relu_, lambda t: t.clamp_(min=0), lambda t: t, args=(x,))
+    assert [variant.verdict == "differs" for variant in both.variants] == [False, False, True]
+    assert x[0] == -1
+
+
+def test_a_training_step_leaves_the_model_and_its_optimizer_as_they_were(torch):
+    model = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.BatchNorm1d(4))
+    optimizer, x = torch.optim.Adam(model.parameters()), torch.randn(8, 3)
+
+    def step(x):
+        optimizer.zero_grad()
+        model(x).pow(3).sum().backward()
+        optimizer.step()
+
+    def state():
+        grads = [p.grad for p in model.parameters()]
+        return copy.deepcopy([model.state_dict(), optimizer.state_dict()["state"], grads])
+
+    for _ in range(2):  # before the optimizer has any state, and after
+        before = state()
+        report = labkit.profile(step, (x,))
+        torch.testing.assert_close(state(), before, rtol=0, atol=0)
+        assert "has not put back" not in " ".join(report.notes)
+        step(x)
+
+
+def test_a_parameter_that_something_else_knows_is_passed_as_it_is(torch):
+    w = torch.ones(3, requires_grad=True)
+    optimizer, moved = torch.optim.SGD([w], lr=1), set()
+
+    def step(w):
+        w.sum().backward()
+        optimizer.step()
+        moved.add(bool(w[0] < 1))
+
+    labkit.profile(step, (w,))
+    assert (moved, w.tolist(), w.grad) == ({True}, [1, 1, 1], None)
+    labkit.profile(lambda y, w: torch.autograd.grad(y, w, retain_graph=True), ((w * w).sum(), w))
+
+
+def test_a_copy_without_its_history_is_owned_up_to(torch):
+    w = torch.ones(3, requires_grad=True)
+    report = labkit.profile(lambda y: y.sum().backward(), (w * w,))
+    assert w.grad is None
+    assert "a backward pass stops at it" in " ".join(report.notes)
+
+
+def test_no_way_of_reaching_a_tensor_counts_as_zero(torch):
+    class Box:
+        def __init__(self):
+            self.items = {"t": [torch.ones(99)]}
+
+        def work(self):
+            return self.items["t"][0] * 2
+
+    t, box, ones = torch.ones(99), Box(), torch.ones
+    calls = [
+        (torch.relu, (t,)),
+        (t.exp, ()),
+        (ones, (99,)),
+        (lambda: ones(99), ()),
+        (lambda: t + t, ()),
+        (abs, (t,)),
+        (box.work, ()),
+        (torch.nn.ReLU(), (t,)),
+    ]
+    for function, args in calls:
+        assert labkit.profile(function, args).counts.allocations is None
+        assert labkit.profile(function, args, once=True).counts.allocations is None
+
+    def counted(function, args):
+        with labkit.count() as counts:
+            function(*args)
+        return counts.allocations
+
+    assert [counted(*call) for call in calls] == [None] * len(calls)
+    assert counted(np.ones, (99,)) == 1
