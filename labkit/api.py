@@ -13,7 +13,7 @@ from . import devices
 from .budgets import Budget
 from .devices import models
 from .diagnose import diagnose
-from .measure.agreement.closeness import Tolerance
+from .measure.agreement.tolerance import Tolerance
 from .measure.counting.block import Counter
 from .measure.data import Point, Race
 from .measure.profile import profile_once, profile_warm

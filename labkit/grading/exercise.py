@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from .. import api, devices
-from ..measure.agreement.closeness import Tolerance
+from ..measure.agreement.tolerance import Tolerance
 from ..measure.race import Plan, race
 from ..measure.running.arguments import Arguments
 from ..measure.running.call import Call, name_of

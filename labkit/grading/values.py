@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..devices import array_module, is_array, to_host
-from ..measure.agreement.closeness import Tolerance, epsilon
 from ..measure.agreement.outcomes import Mismatch, agreement, snapshot
+from ..measure.agreement.tolerance import Tolerance, epsilon
 from ..measure.running import memory
 from ..measure.running.arguments import Arguments
 from ..measure.running.call import Call, Outcome

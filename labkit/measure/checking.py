@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import NamedTuple
 
-from .agreement.closeness import Tolerance
 from .agreement.effects import EffectsAgreement, compare_effects, names_that_differ
 from .agreement.outcomes import Agreement, Snapshot, agreement
+from .agreement.tolerance import Tolerance
 from .running.call import Call
 from .running.held_data import HeldData, listed
 from .warm_up import Behaviour, WarmUp, behaviour, warm_up
@@ -86,11 +86,11 @@ class Baseline:
         if not differences and not self._variation:
             later = self._on_second_call(warmed, second).differences
             differences = {f"on a second call, {path}": how for path, how in later.items()}
-        notes = dict.fromkeys([*agreed.notes, *effects.notes()])
+        notes = dict.fromkeys([*agreed.notes, *effects.notes])
         return Check(
             warm_up=warmed,
             difference=next((f"{path} {how}" for path, how in differences.items()), None),
-            is_complete=agreed.checked and effects.is_complete and not self._variation,
+            is_complete=agreed.checked and effects.checked and not self._variation,
             notes=tuple(f"{call.name}: {note}" for note in notes),
         )
 

@@ -5,7 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from ..devices.models import Model
-from .agreement.closeness import Tolerance
+from .agreement.tolerance import Tolerance
 from .assembly import where
 from .checking import Check, check_versions
 from .data import Profile, Race, Variant
@@ -43,7 +43,7 @@ class Timings(NamedTuple):
 
 def race(calls: list[Call], tolerance: Tolerance, plan: Plan) -> Race:
     """The first call is the baseline. The calls share their arguments, and differ in name."""
-    tolerance = tolerance.for_inputs(calls[0].arguments.arrays)
+    tolerance = tolerance.for_inputs(calls[0].arguments.inputs)
     result, notes = with_data_put_back(calls, lambda safe, held: _race(safe, held, tolerance, plan))
     return replace(result, notes=(*result.notes, *notes))
 

@@ -8,9 +8,9 @@ from types import CodeType
 
 from ..devices.adapters import adapter_of
 from ..devices.cpu import allocator
-from .agreement.closeness import Tolerance
 from .agreement.effects import Effects, names_that_differ
 from .agreement.outcomes import Agreement, Snapshot, agreement, snapshot
+from .agreement.tolerance import Tolerance
 from .counting.device_use import DeviceUse
 from .operations.functions_called import FunctionsCalled
 from .running import memory

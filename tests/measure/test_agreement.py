@@ -17,8 +17,8 @@ import scipy.sparse
 
 import labkit
 from labkit.measure.agreement import pairs
-from labkit.measure.agreement.closeness import Tolerance
 from labkit.measure.agreement.outcomes import Mismatch, agreement, snapshot, snapshot_of
+from labkit.measure.agreement.tolerance import Tolerance
 from labkit.measure.running.call import Outcome
 
 SAME, DIFFERS, UNCHECKED = "same", "differs", "unchecked"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .findings import Difference, Finding, Note, Unchecked
+from .answer import Difference, Finding, Note, Unchecked
 from .judging import Judge
 from .parts import Dense
 from .pieces import is_inflated, pieces, view_sample

@@ -5,14 +5,14 @@ memory, which is no business of the other's. It counts as the baseline's purpose
 baseline returns nothing, or changes it further with every call.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..running import holders
 from ..running.held_data import DataChange, HeldData, is_labkits_own, listed
 from ..running.reachable import Node
-from .closeness import Tolerance
-from .outcomes import agreement, snapshot_of
+from .outcomes import Agreement, agreement, snapshot_of
+from .tolerance import Tolerance
 
 
 @dataclass(frozen=True)
@@ -30,84 +30,73 @@ class Effects:
 
 @dataclass
 class EffectsAgreement:
-    differences: dict[str, str]  # how the data of each name differs
-    not_compared: list[str]
+    differences: dict[str, str] = field(default_factory=dict)  # how the data of each name differs
+    notes: list[str] = field(default_factory=list)
+    checked: bool = True
 
-    @property
-    def is_complete(self) -> bool:
-        return not self.not_compared
-
-    def notes(self) -> list[str]:
-        if self.is_complete:
-            return []
-        return [
-            f"The changes to {listed(self.not_compared)} were not compared, since the other "
-            "version has no data to match. That is harmless if it is only working memory."
-        ]
+    def add(self, name: str, found: Agreement) -> None:
+        if found.differences:
+            path, how = next(iter(found.differences.items()))
+            self.differences[name] = how if path == name else f"differs: {path} {how}"
+        self.notes += found.notes
+        self.checked &= found.checked
 
 
 def compare_effects(
     held: HeldData, expected: Effects, got: Effects, tolerance: Tolerance
 ) -> EffectsAgreement:
     shared = expected.reached & got.reached
-    expected_shared, expected_private = _split(expected.changes, shared)
-    got_shared, got_private = _split(got.changes, shared)
-    expected_private |= _unchanged(held, expected.reached - shared, got_private, expected_private)
-    got_private |= _unchanged(held, got.reached - shared, expected_private, got_private)
-    result = EffectsAgreement({}, [])
+    expected_shared, expected_own = _split(expected.changes, shared)
+    got_shared, got_own = _split(got.changes, shared)
+    expected_own |= _unchanged(held, expected.reached - shared, got_own.keys() - expected_own)
+    got_own |= _unchanged(held, got.reached - shared, expected_own.keys() - got_own)
+    result = EffectsAgreement()
+
     for place, change in (got_shared | expected_shared).items():
         a, b = expected_shared.get(place), got_shared.get(place)
-        if change.data is not None:
-            before = held.original(change.data)
+        if change.data is not None or (a and b):
+            before = held.original(change.data) if change.data else None
             values = (a.after if a else before, b.after if b else before)
-            result.differences |= differences(change.name, *values, tolerance)
-        elif a and b:
-            result.differences |= differences(change.name, a.after, b.after, tolerance)
+            result.add(change.name, _agreement(change.name, *values, tolerance))
         elif a and expected.returned_nothing:  # any other new attribute is taken for a cache
             result.differences[change.name] = "is not set"
 
-    for name, change in expected_private.items():
-        namesake = got_private.get(name)
+    unmatched = [
+        *_variables_only_in(expected_own, got_own, expected.returned),
+        *_variables_only_in(got_own, expected_own, got.returned),
+    ]
+    for name, change in expected_own.items():
         if not (expected.returned_nothing or name in expected.accumulating):
             continue
-        if namesake is None and not got.changes:
-            result.differences[name] = (
-                "is changed by the baseline, and this version changes nothing"
-            )
-        elif namesake is None:
-            result.not_compared.append(name)
-        elif found := differences(name, change.after, namesake.after, tolerance):
-            if _started_equal(held, change, namesake, tolerance):
-                result.differences |= found
-            else:
-                result.not_compared.append(name)
+        if namesake := got_own.get(name):
+            found = _agreement(name, change.after, namesake.after, tolerance)
+            if not found.differences or _started_equal(held, change, namesake, tolerance):
+                result.add(name, found)
+                continue
+        elif not got.changes:
+            result.differences[name] = "is changed by the baseline, and by nothing in this version"
+        unmatched.append(name)
 
-    for effects, own, others in [
-        (expected, expected_private, got_private),
-        (got, got_private, expected_private),
-    ]:
-        unmatched = own.keys() - others.keys() - effects.returned - result.differences.keys()
-        result.not_compared += [name for name in sorted(unmatched) if _is_a_variable(own[name])]
+    if unmatched := [name for name in unmatched if name not in result.differences]:
+        result.checked = False
+        result.notes.append(
+            f"The changes to {listed(unmatched)} were not compared, since the two versions do not "
+            "both start from that data. That is harmless if it is only working memory."
+        )
     return result
-
-
-def differences(name: str, a: Any, b: Any, tolerance: Tolerance) -> dict[str, str]:
-    found = agreement(snapshot_of({name: a}), snapshot_of({name: b}), tolerance).differences
-    if not found:
-        return {}
-    path, how = next(iter(found.items()))
-    return {name: how if path == name else f"differs: {path} {how}"}
 
 
 def names_that_differ(
     first: list[DataChange], second: list[DataChange], tolerance: Tolerance
 ) -> frozenset[str]:
-    """Of two calls of one version."""
+    """Of the changes that two calls of one version have made."""
     a, b = ({change.name: change.after for change in each} for each in (first, second))
-    in_both = (
-        name for name in a.keys() & b.keys() if differences(name, a[name], b[name], tolerance)
-    )
+    in_both = (n for n in a.keys() & b.keys() if _agreement(n, a[n], b[n], tolerance).differences)
     return frozenset(a.keys() ^ b.keys()).union(in_both)
+
+
+def _agreement(name: str, a: Any, b: Any, tolerance: Tolerance) -> Agreement:
+    return agreement(snapshot_of({name: a}), snapshot_of({name: b}), tolerance)
 
 
 def _split(
@@ -117,7 +106,7 @@ def _split(
     by_place: dict[object, DataChange] = {}
     private = {}
     for change in changes:
-        if change.holder in shared:
+        if change.changed_in in shared:
             by_place[change.holder, change.key] = change
         elif change.is_in_place and change.data in shared:
             by_place[change.data] = change
@@ -126,23 +115,27 @@ def _split(
     return by_place, private
 
 
-def _unchanged(
-    held: HeldData, nodes: set[Node], theirs: dict[str, DataChange], own: dict[str, DataChange]
-) -> dict[str, DataChange]:
+def _unchanged(held: HeldData, nodes: set[Node], names: set[str]) -> dict[str, DataChange]:
     """Data that a version left alone, where the other has changed its own data of that name."""
-    wanted = theirs.keys() - own.keys()
-    data = {node.name: node for node in nodes if node.keeper} if wanted else {}
+    data = {node.name: node for node in nodes if node.keeper} if names else {}
     return {
-        name: DataChange(name, node.parent, node.key, node, True, held.original(node))
+        name: DataChange(name, node.parent, node.key, node.parent, node, True, held.original(node))
         for name, node in data.items()
-        if name in wanted
+        if name in names
     }
+
+
+def _variables_only_in(
+    own: dict[str, DataChange], others: dict[str, DataChange], returned: frozenset[str]
+) -> list[str]:
+    return [name for name in sorted(own.keys() - others - returned) if _is_a_variable(own[name])]
 
 
 def _started_equal(held: HeldData, a: DataChange, b: DataChange, tolerance: Tolerance) -> bool:
     if a.data is None or b.data is None:
         return a.data is b.data
-    return not differences(a.name, held.original(a.data), held.original(b.data), tolerance)
+    originals = held.original(a.data), held.original(b.data)
+    return not _agreement(a.name, *originals, tolerance).differences
 
 
 def _is_a_variable(change: DataChange) -> bool:

@@ -19,7 +19,7 @@ from ...classes import (
     name_of_class,
     slots_of,
 )
-from .findings import Difference, Finding, no_way_to_compare
+from .answer import Difference, Finding, no_way_to_compare
 from .scalars import short_repr
 
 

@@ -7,7 +7,7 @@ from ...classes import is_a
 from ...devices.adapters import adapter_of
 from ..running.call import Outcome
 from ..running.containers import CONTAINERS
-from .findings import Agreement, Mismatch
+from .answer import Agreement, Mismatch
 from .frames import is_of_pandas
 from .parts import Snapshot
 from .snapshots import Reader, arrays_held_by

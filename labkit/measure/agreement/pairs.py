@@ -6,8 +6,7 @@ from typing import Any
 
 from ...classes import is_a
 from . import sparse
-from .closeness import compare_values
-from .findings import (
+from .answer import (
     Difference,
     Finding,
     Inside,
@@ -16,6 +15,7 @@ from .findings import (
     no_way_to_compare,
     other_shape,
 )
+from .closeness import compare_values
 from .keys import paired
 from .objects import compare_foreign
 from .parts import (

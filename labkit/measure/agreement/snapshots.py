@@ -14,8 +14,8 @@ import numpy as np
 from ...classes import class_attribute, is_a, name_of_class
 from ...devices import array_module
 from ...devices.adapters import Adapter, adapter_of
-from ..running.copies import Copier
 from ..running.containers import PLAIN
+from ..running.copies import Copier
 from . import frames, objects, sparse
 from .parts import (
     CONTAINERS,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...classes import is_a
-from .findings import Agreement, Difference, Finding, Inside, Mismatch, Unchecked
+from .answer import Agreement, Difference, Finding, Inside, Mismatch, Unchecked
 from .pairs import Comparer
 from .parts import CONTAINERS, Annotated, Part
 from .tolerance import Tolerance

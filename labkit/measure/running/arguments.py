@@ -47,6 +47,12 @@ class Arguments:
         others._plan_copies_of([array for key, array in self.copied.items() if key not in ids])
         return others
 
+    @property
+    def inputs(self) -> list[Any]:
+        """The arrays at any depth, and whatever else is an argument itself, such as a list."""
+        args, kwargs = self.given
+        return [*self.arrays, *(v for v in (*args, *kwargs.values()) if not is_of_any_library(v))]
+
     def fresh(self) -> Given:
         copies = self._copier.copy()
         return map_arrays(lambda array: copies[id(array)], self.given, lambda v: id(v) in copies)

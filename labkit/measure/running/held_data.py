@@ -40,6 +40,8 @@ class DataChange(NamedTuple):
     name: str
     holder: Node | None  # None for an argument
     key: Any
+    # The holder itself, or the outermost one in which something around it was replaced.
+    changed_in: Node | None
     data: Node | None  # what was there before; None if that was no data
     is_in_place: bool
     after: Any  # a copy of what is there now
@@ -70,15 +72,17 @@ class HeldData:
         nodes = [node for node in self._nodes if node in among]
         altered = {node for node in nodes if node.keeper and self._is_altered(node)}
         found = [
-            DataChange(node.name, None, None, node, True, _copy_of(node.value))
+            DataChange(node.name, None, None, None, node, True, _copy_of(node.value))
             for node in nodes
             if node in altered and node.parent is None
         ]
-        for node, now in _with_current_contents(nodes):
-            found += self._changes_in(node, now, altered)
+        for node, now, changed_in in _with_current_contents(nodes):
+            found += self._changes_in(node, now, changed_in, altered)
         return found
 
-    def _changes_in(self, node: Node, now: Contents, altered: set[Node]) -> Iterator[DataChange]:
+    def _changes_in(
+        self, node: Node, now: Contents, changed_in: Node, altered: set[Node]
+    ) -> Iterator[DataChange]:
         if node not in self._holding_data and _is_same(node.contents, now):
             return
         before, after = dict(pairs_in(node.contents)), dict(pairs_in(now))
@@ -89,7 +93,7 @@ class HeldData:
             data = data if data and data.keeper else None
             if data in altered or (new is not old and (data or keeper_for(new))):
                 name = node.name + node.holder.path_step(key)
-                yield DataChange(name, node, key, data, new is old, _copy_of(new))
+                yield DataChange(name, node, key, changed_in, data, new is old, _copy_of(new))
 
     def _is_altered(self, data: Node) -> bool:
         if data.keeper is keepers.SPARSE:
@@ -235,21 +239,24 @@ def _owners(nodes: list[Node]) -> dict[Node, list[Node]]:
     return owners
 
 
-def _with_current_contents(nodes: list[Node]) -> Iterator[tuple[Node, Contents]]:
-    """Each holder, and the contents of whatever has taken its place. Parents must come first."""
-    current: dict[Node, dict[Any, Any] | None] = {}  # None where nothing has changed
-    for node in nodes:
-        if node.keeper in (keepers.SPARSE, keepers.TABLES):
-            continue  # these are compared whole
-        if node.parent and node.parent not in current and node.parent.keeper:
-            continue
-        value = node.value
-        if node.label is None and node.parent and (around := current.get(node.parent)) is not None:
-            value = around.get(node.key, GONE)
-        holder = node.holder if value is node.value else holder_of(value)
+def _with_current_contents(nodes: list[Node]) -> Iterator[tuple[Node, Contents, Node]]:
+    """Each holder, the contents of whatever has taken its place, and where that was put.
+
+    Parents must come before their children.
+    """
+    changed: dict[Node | None, tuple[dict[Any, Any], Node]] = {}
+    whole = (keepers.SPARSE, keepers.TABLES)  # these are compared whole, and not part by part
+    inside_whole = closure_of((node for node in nodes if node.keeper in whole), lambda n: n.parts)
+    for node in (node for node in nodes if node not in inside_whole):
+        value, holder, changed_in = node.value, node.holder, node
+        if node.label is None and node.parent in changed and node.key is not None:
+            siblings, parent_changed_in = changed[node.parent]
+            if (value := siblings.get(node.key, GONE)) is not node.value:
+                holder, changed_in = holder_of(value), parent_changed_in
         now = holder.read(value)
-        current[node] = None if _is_same(node.contents, now) else dict(pairs_in(now))
-        yield node, now
+        if not _is_same(node.contents, now):
+            changed[node] = dict(pairs_in(now)), changed_in
+        yield node, now, changed_in
 
 
 def _refers_to_other_things(node: Node) -> bool:
