@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,65 @@ class Buffers:
         ]
         return kept[-1]
 
+    def holds(self, value: object) -> bool:
+        return any(value is buffer for _, kept in self._kept.values() for buffer in kept)
+
+    def adopt(self, name: str, array: Array) -> None:
+        """Holds an array that was made elsewhere, until `get` is next asked for that name."""
+        self._kept[name] = (None, [array])
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A copy starts empty, because a copied buffer would lose its layout and alignment."""
+        return type(self), ()
+
+
+class SavedBuffer(NamedTuple):
+    """A buffer's values and its order of axes in memory, which pickle and CuPy's copy forget."""
+
+    values: Array  # in row order, with the axes sorted from the slowest in memory to the fastest
+    order: list[int]
+
+    @classmethod
+    def of(cls, buffer: Array) -> "SavedBuffer":
+        order = slowest_first(buffer)
+        return cls(buffer.transpose(order).copy(), order)
+
+    def restored(self) -> Array:
+        buffer = empty(self.values, self.values.dtype, self.values.shape)
+        buffer[...] = self.values
+        return buffer.transpose([self.order.index(axis) for axis in range(buffer.ndim)])
+
+
+class KeepsBuffers:
+    """A layer whose copies, made by `copy` or `pickle`, share none of its working memory.
+
+    A buffer that is also an attribute holds what backward will need, so it goes with the copy.
+    The other buffers are left behind.
+    """
+
+    buffers: Buffers
+
+    def __getstate__(self) -> dict[str, Any]:
+        saved = {
+            name: SavedBuffer.of(value) if self.buffers.holds(value) else value
+            for name, value in attributes_of(self).items()
+        }
+        return {**saved, "buffers": Buffers()}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        for name, value in saved.items():
+            if isinstance(value, SavedBuffer):
+                value = value.restored()
+                saved["buffers"].adopt(name, value)
+            setattr(self, name, value)
+
+
+def attributes_of(layer: object) -> dict[str, Any]:
+    """As `vars`, together with any attributes that a subclass keeps in `__slots__`."""
+    found: Any = object.__getstate__(layer)
+    in_dict, in_slots = found if isinstance(found, tuple) else (found, {})
+    return {**(in_dict or {}), **in_slots}
+
 
 def overlaps(buffer: Array, others: Sequence[Array]) -> bool:
     may_share_memory = array_module(buffer).may_share_memory
@@ -71,7 +130,12 @@ def empty_like(like: Array, dtype: Any, stacked: int | None = None) -> Array:
     front = () if stacked is None else (stacked,)
     if like.flags.c_contiguous:
         return empty(like, dtype, front + like.shape)
-    order = sorted(range(like.ndim), key=lambda axis: -abs(like.strides[axis]))
+    order = slowest_first(like)
     buffer = empty(like, dtype, front + tuple(like.shape[axis] for axis in order))
     back = [len(front) + order.index(axis) for axis in range(like.ndim)]
     return buffer.transpose([*range(len(front)), *back])
+
+
+def slowest_first(x: Array) -> list[int]:
+    """The axes, from the one with the longest step in memory to the one with the shortest."""
+    return sorted(range(x.ndim), key=lambda axis: -abs(x.strides[axis]))

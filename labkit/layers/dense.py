@@ -1,15 +1,11 @@
 """Any array as the flat, gapless memory that a kernel wants."""
 
-import numpy as np
-
 from ..devices import Array
 from .buffers import Buffers
 
 
 def flat(x: Array) -> Array:
     """A view of an array that has no gaps, in the order of its memory."""
-    if type(x) is not np.ndarray and isinstance(x, np.ndarray):  # a matrix would stay 2-d
-        x = np.asarray(x)
     return x.ravel("K")
 
 

@@ -15,3 +15,7 @@ class Placed:
         if key not in self._copies:
             self._copies[key] = [move_like(array, x) for array in self._arrays]
         return self._copies[key]
+
+    def __reduce__(self) -> tuple[type, tuple[Array, ...]]:
+        """A copy takes the host arrays alone, so it can be loaded where there is no such device."""
+        return type(self), self._arrays

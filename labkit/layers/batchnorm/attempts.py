@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...devices import Array, array_module
-from . import optimized
+from . import base, optimized
 
 
 class InPlace(optimized.BatchNorm):
@@ -12,6 +12,7 @@ class InPlace(optimized.BatchNorm):
     def prepare(self, gamma: Array, beta: Array, mean: Array, var: Array) -> tuple[Array, ...]:
         return gamma, beta, mean, np.sqrt(var + self.eps)
 
+    @base.for_any_array
     def forward(self, x: Array) -> Array:
         gamma, beta, mean, std = self.per_channel(x)
         xp = array_module(x)

@@ -1,6 +1,9 @@
 """What every tier of batch norm shares: its parameters and their checks."""
 
+import functools
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +12,26 @@ from ..checks import check_floats, parameter
 from ..placed import Placed
 
 ACTIVATIONS = ("relu", "tanh", "sigmoid", "identity")
+
+Forward = Callable[[Any, Array], Array]
+
+
+def for_any_array(forward: Forward) -> Forward:
+    """Hands `forward` an ordinary array in place of one of a subclass, such as np.matrix.
+
+    Each output depends on one input alone, so a masked array's result has the same mask.
+    """
+
+    @functools.wraps(forward)
+    def call(self: Any, x: Array) -> Array:
+        if type(x) is np.ndarray:
+            return forward(self, x)
+        if isinstance(x, np.ma.MaskedArray):
+            y = forward(self, check_floats(x.filled(0), "x"))
+            return np.ma.array(y, mask=np.ma.getmaskarray(x).copy())
+        return forward(self, check_floats(x, "x"))
+
+    return call
 
 
 class Base:
@@ -50,7 +73,7 @@ class Base:
         return [vector[along_axis_1] for vector in self._parameters.like(x)]
 
     def check(self, x: Array) -> None:
-        check_floats(x, "x")
+        check_floats(x.data if isinstance(x, np.ma.MaskedArray) else x, "x")
         if x.ndim < 2 or x.shape[1] != self.channels:
             raise ValueError(
                 f"x has shape {x.shape}, but needs {self.channels} channels on axis 1."

@@ -18,7 +18,7 @@ from ...devices.simd import (
 from ...fusion.tanh import tanh
 from ..dense import elements_after, flat, flat_like
 from . import optimized
-from .base import ACTIVATIONS
+from .base import ACTIVATIONS, for_any_array
 
 RELU, TANH, SIGMOID = map(ACTIVATIONS.index, ("relu", "tanh", "sigmoid"))
 AHEAD = 512  # elements; the processor's own prefetcher stops at the end of each page
@@ -72,6 +72,7 @@ class BatchNorm(optimized.BatchNorm):
     shape: Any = None
     strides: Any = None
 
+    @for_any_array
     def forward(self, x: Array) -> Array:
         # On a small input the checks would take as long as the kernel, so they are made once.
         if not (
@@ -93,9 +94,9 @@ class BatchNorm(optimized.BatchNorm):
         run, activation = elements_after(1, self.y), ACTIVATIONS.index(self.activation)
         rest = (*self._parameters.like(x), self.channels, run, activation, flat(self.y))
         self.kernel = FORWARD.bound(x.size, *rest)
-        self.is_plain = x.size > 0 and x.flags.c_contiguous and type(x) is type(self.y)
+        self.is_plain = x.size > 0 and x.flags.c_contiguous
         self.kind, self.dtype, self.shape, self.strides = type(x), x.dtype, x.shape, x.strides
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy of the layer makes its own plan, since this one writes to this one's buffer."""
-        return {**vars(self), "kind": None, "kernel": None}
+        return {**super().__getstate__(), "kind": None, "kernel": None, "y": None}

@@ -1,15 +1,14 @@
 """Batch norm at inference, as the formula is written."""
 
 from ...devices import Array, array_module
-from .base import Base
+from .base import Base, for_any_array
 
 
 class BatchNorm(Base):
     """y = act(gamma * (x - mean) / sqrt(var + eps) + beta), with channels on axis 1.
 
-    The activation is "relu", "tanh", "sigmoid" or "identity". Parameters must be finite.
-    NaN in x stays NaN. An infinity reaches the activation as an infinity, or as NaN in a
-    channel whose gamma is 0.
+    The activation is "relu", "tanh", "sigmoid" or "identity". Parameters must be finite. NaN in x
+    stays NaN. An infinity reaches the activation as an infinity, or as NaN where gamma is 0.
 
     >>> import numpy as np
     >>> layer = BatchNorm(gamma=[2.0], beta=[1.0], mean=[3.0], var=[4.0], eps=0)
@@ -18,6 +17,7 @@ class BatchNorm(Base):
            [3.]])
     """
 
+    @for_any_array
     def forward(self, x: Array) -> Array:
         gamma, beta, mean, var = self.per_channel(x)
         xp = array_module(x)

@@ -5,15 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from ...devices import Array, array_module
-from ..buffers import Buffers
-from .base import Base
+from ..buffers import Buffers, KeepsBuffers
+from .base import Base, for_any_array
 
 
-class BatchNorm(Base):
+class BatchNorm(Base, KeepsBuffers):
     """As naive.BatchNorm. It returns a buffer that its next call overwrites.
 
-    Folding rounds differently: it loses about log10(|mean| / std) digits, which matters
-    only for a channel whose mean dwarfs its spread.
+    Folding loses about log10(|mean| / std) digits, which matters only if a mean dwarfs its spread.
     """
 
     @cached_property
@@ -24,6 +23,7 @@ class BatchNorm(Base):
         scale = gamma / np.sqrt(var + self.eps)
         return scale, beta - mean * scale
 
+    @for_any_array
     def forward(self, x: Array) -> Array:
         scale, shift = self.per_channel(x)
         xp = array_module(x)

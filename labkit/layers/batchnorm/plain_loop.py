@@ -7,7 +7,7 @@ import numpy as np
 
 from ...devices import Array
 from ..host_loop import on_device_of, on_host, run_loop
-from . import optimized
+from . import base, optimized
 
 
 @numba.njit
@@ -24,6 +24,7 @@ def normalize(x: Array, scale: Array, shift: Array, relu: bool, y: Array) -> Non
 class BatchNorm(optimized.BatchNorm):
     """As optimized.BatchNorm, but with a new array for each result. Only relu is in the loop."""
 
+    @base.for_any_array
     def forward(self, x: Array) -> Array:
         self.check(x)
         shape = (len(x), self.channels, math.prod(x.shape[2:]))

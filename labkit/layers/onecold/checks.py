@@ -9,12 +9,15 @@ import numpy as np
 
 from ...devices import Array, array_module, is_array, to_host
 from ..buffers import Buffers
-from ..checks import check_array
+from ..checks import check_array, check_nothing_masked
 
 
 def classes_last(scores: Array, axis: int) -> Array:
-    """A view of the scores with the class axis at the end."""
-    check_array(scores, "scores")
+    """The scores as an ordinary array with the class axis at the end. It is usually a view."""
+    if isinstance(scores, np.ma.MaskedArray) and scores.dtype.kind in "biuf":
+        # A masked score counts as the lowest that there can be, as in NumPy's own argmax.
+        scores = scores.filled(np.ma.maximum_fill_value(scores))
+    scores = check_array(scores, "scores")
     if scores.dtype.kind not in "biuf":
         raise TypeError(f"scores must hold real numbers, not {scores.dtype}.")
     if not -scores.ndim <= operator.index(axis) < scores.ndim:
@@ -26,12 +29,22 @@ def classes_last(scores: Array, axis: int) -> Array:
     return array_module(scores).moveaxis(scores, axis, -1)
 
 
+def for_numba(rows: Array) -> Array:
+    """Scores with the same winners, in a dtype that Numba can compute with."""
+    if rows.dtype.char == "g":  # a long double would be rounded, so it is replaced by its rank
+        return np.unique(rows, return_inverse=True)[1].reshape(rows.shape)
+    return rows.astype("f" if rows.dtype.char == "e" else rows.dtype.char, copy=False)
+
+
 def as_array(values: Any) -> Array:
     """A sequence as an array, without turning [1, "a"] into strings or tuples into rows."""
+    check_nothing_masked(values, "An array of labels or targets")
     if is_array(values) or np.isscalar(values):
         return array_module(values).asarray(values)
     values = list(values)
     if values and all(isinstance(v, list) or is_array(v) for v in values):
+        for row in values:
+            check_nothing_masked(row, "A row of labels or targets")
         return np.asarray(values)
     if any(all(isinstance(v, kind) for v in values) for kind in (str, bytes, numbers.Real)):
         return np.asarray(values)

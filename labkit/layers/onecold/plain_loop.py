@@ -33,8 +33,8 @@ def onecold(scores: Array, labels: Any = None, axis: int = -1) -> Array:
     scores = checks.classes_last(scores, axis)
     *samples, classes = scores.shape
     rows = np.asarray(to_host(scores)).reshape(-1, classes)
-    if rows.dtype == "float16":  # which Numba cannot compute with
-        rows = rows.astype("float32")
+    # Numba cannot compute with every dtype, such as float16.
+    rows = checks.for_numba(rows)
     found = np.empty(len(rows), "int64")
     run_loop(best_classes, rows, found, steps=rows.size)
     best = on_device_of(scores, found.reshape(samples))

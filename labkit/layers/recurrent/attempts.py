@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...devices import Array, array_module
-from . import naive
+from . import base, naive
 
 Matrix: TypeAlias = NDArray[np.float32]
 
@@ -21,7 +21,7 @@ class Annotated(naive.Recur):
         if self.sequence.begins(x):
             self.start(x)
         y: Matrix
-        self.state, y = self.cell(self.state, x)
+        self.state, y = self.cell(self.state, base.plain(x))
         return y
 
 

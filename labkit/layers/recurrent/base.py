@@ -1,9 +1,13 @@
-"""What every tier of the recurrent layer shares: the weights, and the checks on a sequence."""
+"""What every tier of the recurrent layer shares: weights, checks on a sequence, and copying."""
 
+import copy
 from typing import Any, ClassVar
 
-from ...devices import Array, array_module
-from ..checks import check_floats, parameter
+import numpy as np
+
+from ...devices import Array, array_module, device_name, is_array
+from ..buffers import KeepsBuffers, attributes_of
+from ..checks import check_array, check_floats, parameter
 from ..placed import Placed
 
 
@@ -58,7 +62,7 @@ class Sequence:
 
     def __init__(self, features: int) -> None:
         self.features = features
-        self.kind: tuple[tuple[int, ...], object, object] | None = None
+        self.kind: tuple[tuple[int, ...], object, str] | None = None
         self._last_kind: Any = None
         self._last_class: Any = None
         self._last: object = None
@@ -71,9 +75,9 @@ class Sequence:
         if type(x) is self._last_class and (x.shape[time_axes:], x.dtype) == self._last:
             is_first, self.kind = self.kind is None, self._last_kind  # it has been checked before
             return is_first
-        check_floats(x, "The input")
+        x = check_floats(x, "The input")
         shape = x.shape[time_axes:]
-        kind = (shape, x.dtype, array_module(x))
+        kind = (shape, x.dtype, device_name(array_module(x)))
         if kind == self.kind:
             return False
         if len(shape) not in (1, 2) or shape[-1] != self.features:
@@ -95,5 +99,62 @@ class Sequence:
         raise ValueError(f"The {change} in mid-sequence. Call reset() to start a new sequence.")
 
 
+def plain(x: Array) -> Array:
+    """The input as an ordinary array, if it is of a subclass such as np.matrix."""
+    return x if type(x) is np.ndarray else check_array(x, "The input")
+
+
 def batch(shape: tuple[int, ...]) -> str:
     return str(shape[0]) if len(shape) == 2 else "a single vector"
+
+
+class KeepsState:
+    """A Recur whose copies go on from the same point in the sequence, each with its own state."""
+
+    sequence: Sequence
+
+    def __getstate__(self) -> dict[str, Any]:
+        saved = attributes_of(self)
+        return {**saved, "sequence": copy.copy(self.sequence), "state": copied(saved.get("state"))}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        # Copied again, because pickle can load an array as a read-only view of its own data.
+        for name, value in saved.items():
+            setattr(self, name, copied(value) if name == "state" else value)
+
+
+class KeepsWorkspace(KeepsBuffers):
+    """As KeepsState, for a Recur whose state lives in a workspace.
+
+    A workspace is made of views of shared memory, and of closures over those views. Neither
+    survives copying, so a copy builds a new workspace, and takes only the state's values.
+    """
+
+    cell: Any
+    sequence: Sequence
+    work: Any
+
+    def connect(self) -> None:
+        """Makes the views `x`, `h` and `outputs`, or as many of them as this tier uses."""
+        raise NotImplementedError
+
+    def __getstate__(self) -> dict[str, Any]:
+        saved = super().__getstate__()
+        for view in ("x", "h", "outputs"):
+            saved.pop(view, None)
+        return {**saved, "sequence": copy.copy(self.sequence), "work": copied(self.work.state)}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        super().__setstate__(saved)
+        state = saved["work"]
+        self.work = self.cell.workspace(state[0], state[0].shape[1])
+        for part, values in zip(self.work.state, state, strict=True):
+            part[...] = values
+        self.connect()
+
+
+def copied(state: Any) -> Any:
+    """A state is an array or a tuple of them, unless a user's own cell has made it otherwise."""
+    if type(state) is tuple:
+        return tuple(map(copied, state))
+    return state.copy() if is_array(state) else state

@@ -15,7 +15,7 @@ from ...devices.kernel import Kernel
 from ...devices.simd import TILE_BYTES
 from ..buffers import Buffers, empty, overlaps
 from ..dense import flat
-from . import kernels, optimized
+from . import base, kernels, optimized
 from .optimized import State
 
 STEP = Kernel(kernels.finish_step, Path(__file__).with_name("kernels.cu"))
@@ -122,12 +122,12 @@ class Recur(optimized.Recur[State]):
     def step(self, x: Array) -> Array:
         if self.sequence.begins(x):
             self.start(x, x.shape)
-        return self.through(x, 1, "y")
+        return self.through(base.plain(x), 1, "y")
 
     def forward(self, xs: Array) -> Array:
         if self.sequence.begins(xs, 1):
             self.start(xs, xs.shape[1:])
-        return self.through(xs, len(xs), "ys")
+        return self.through(base.plain(xs), len(xs), "ys")
 
     def through(self, xs: Array, steps: int, name: str) -> Array:
         shape, ys, flat_ys = self.outputs.get(name, (None, None, None))
@@ -136,7 +136,7 @@ class Recur(optimized.Recur[State]):
             shape, ys, flat_ys = self.outputs[name] = xs.shape, ys, flat(ys)
         # An array that owns its memory cannot be a view of one of our buffers.
         is_ours = (xs.base is not None or xs is ys) and overlaps(xs, [ys, self.work.memory])
-        if is_ours or not xs.flags.c_contiguous or type(xs) is not type(ys):
+        if is_ours or not xs.flags.c_contiguous:
             copy = self.buffers.get(name, xs, shape=shape)
             copy[...] = xs
             xs = copy

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...devices import Array, array_module
-from .base import Sequence, Weights, check_cell
+from .base import KeepsState, Sequence, Weights, check_cell, plain
 
 
 def sigmoid(x: Array) -> Array:
@@ -71,7 +71,7 @@ class LSTMCell(Cell):
         return (h, c), h
 
 
-class Recur:
+class Recur(KeepsState):
     """Runs a cell along a sequence, and keeps its state from call to call until reset().
 
     A step takes (batch, features) or one vector, and gives (batch, hidden) or one vector.
@@ -101,7 +101,7 @@ class Recur:
     def step(self, x: Array) -> Array:
         if self.sequence.begins(x):
             self.start(x)
-        self.state, y = self.cell(self.state, x)
+        self.state, y = self.cell(self.state, plain(x))
         return y
 
     def forward(self, xs: Array) -> Array:
@@ -111,4 +111,4 @@ class Recur:
         xp = array_module(xs)
         if len(xs) == 0:
             return xp.zeros((*xs.shape[:-1], self.cell.hidden))
-        return xp.stack([self.step(x) for x in xs])
+        return xp.stack([self.step(x) for x in plain(xs)])

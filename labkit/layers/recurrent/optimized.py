@@ -11,7 +11,7 @@ import numpy as np
 
 from ...devices import Array, array_module
 from ..buffers import Buffers, overlaps
-from .base import Sequence, Weights, check_cell
+from .base import KeepsWorkspace, Sequence, Weights, check_cell, plain
 
 State = TypeVar("State")
 
@@ -136,7 +136,7 @@ class LSTMCell(Cell[tuple[Array, Array]]):
         return Workspace(x, (h, c), advance)
 
 
-class Recur(Generic[State]):
+class Recur(KeepsWorkspace, Generic[State]):
     """As naive.Recur, but the state and the output have the input's dtype.
 
     step, forward and state give buffers that later calls overwrite. Before the first
@@ -191,8 +191,8 @@ class Recur(Generic[State]):
     def forward(self, xs: Array) -> Array:
         if self.sequence.begins(xs, time_axes=1):
             self.start(xs, xs.shape[1:])
-        if overlaps(xs, self.work.state):
-            xs = xs.copy()
+        xs = plain(xs)
+        xs = xs.copy() if overlaps(xs, self.work.state) else xs
         x, h, advance = self.x, self.h, self.work.advance
         shape = (len(xs), *h.shape)
         ys = self.buffers.get("ys", xs, shape=shape, avoid=[xs])

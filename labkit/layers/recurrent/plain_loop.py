@@ -10,7 +10,7 @@ import scipy.linalg  # noqa: F401
 
 from ...devices import Array
 from ..host_loop import on_device_of, on_host, run_loop
-from . import naive
+from . import base, naive
 
 
 @numba.njit
@@ -77,7 +77,7 @@ class Recur(naive.Recur):
         self.state = None
 
     def step(self, x: Array) -> Array:
-        return self.forward(x[np.newaxis])[0]
+        return self.forward(base.plain(x)[np.newaxis])[0]
 
     def forward(self, xs: Array) -> Array:
         is_first = self.sequence.begins(xs, time_axes=1)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...devices import Array, array_module
-from . import attempts, naive
+from . import attempts, base, naive
 from .naive import sigmoid
 
 
@@ -79,4 +79,4 @@ class Recur(attempts.RightDtype):
         self.state = self.cell.first_state(x)
 
     def forward(self, xs: Array) -> Array:
-        return array_module(xs).stack([self.step(x) for x in xs])
+        return array_module(xs).stack([self.step(x) for x in base.plain(xs)])

@@ -10,12 +10,12 @@ class MultiplyByMask:
     on: Array = None
 
     def forward(self, x: Array) -> Array:
-        check_floats(x, "x")
+        x = check_floats(x, "x")
         self.on = x > 0
         return x * self.on
 
     def backward(self, grad: Array) -> Array:
-        check_gradient(grad, self.on)
+        grad = check_gradient(grad, self.on)
         return grad * self.on
 
 
@@ -25,12 +25,12 @@ class Abs:
     x: Array = None
 
     def forward(self, x: Array) -> Array:
-        check_floats(x, "x")
+        x = check_floats(x, "x")
         self.x = x
         return 0.5 * (x + abs(x))
 
     def backward(self, grad: Array) -> Array:
-        check_gradient(grad, self.x)
+        grad = check_gradient(grad, self.x)
         xp = array_module(grad)
         return 0.5 * grad * (1 + xp.sign(self.x))
 
@@ -41,13 +41,13 @@ class CompareOnHost:
     on: Array = None
 
     def forward(self, x: Array) -> Array:
-        check_floats(x, "x")
+        x = check_floats(x, "x")
         xp = array_module(x)
         self.on = to_host(x) > 0
         return xp.where(xp.asarray(self.on), x, 0)
 
     def backward(self, grad: Array) -> Array:
         on_host = to_host(grad)
-        check_gradient(on_host, self.on)
+        on_host = check_gradient(on_host, self.on)
         dx = on_host * self.on
         return array_module(grad).asarray(dx)

@@ -5,7 +5,7 @@ from pathlib import Path
 from ...devices import Array
 from ...devices.kernel import Kernel, compiled
 from ...devices.simd import lanes, load, load_bits, prefetch, select, store_bits, stream
-from ..buffers import Buffers
+from ..buffers import Buffers, KeepsBuffers
 from ..checks import check_floats, check_gradient
 from ..dense import flat, flat_like
 
@@ -38,7 +38,7 @@ CUDA = Path(__file__).with_name("kernels.cu")
 FORWARD, BACKWARD = Kernel(rectify, CUDA), Kernel(let_through, CUDA)
 
 
-class ReLU:
+class ReLU(KeepsBuffers):
     """As naive.ReLU. Each method returns a buffer that its next call overwrites."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class ReLU:
         self.y: Array = None
 
     def forward(self, x: Array) -> Array:
-        check_floats(x, "x")
+        x = check_floats(x, "x")
         y = self.y = self.buffers.get("y", x, avoid=[x])
         # A GPU takes a byte for each element, and a CPU a bit.
         self.off = self.buffers.get("off", x, "uint8", (x.size + 2,))
@@ -55,7 +55,7 @@ class ReLU:
         return y
 
     def backward(self, grad: Array) -> Array:
-        check_gradient(grad, self.y)
+        grad = check_gradient(grad, self.y)
         dx = self.buffers.get("dx", self.y, grad.dtype, avoid=[grad])
         values = flat_like(grad, dx, self.buffers, "grad")
         BACKWARD(grad.size, values, self.off, flat(dx))

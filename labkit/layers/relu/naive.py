@@ -21,12 +21,12 @@ class ReLU:
     off: Array = None
 
     def forward(self, x: Array) -> Array:
-        check_floats(x, "x")
+        x = check_floats(x, "x")
         xp = array_module(x)
         self.off = x <= 0
         return xp.where(self.off, 0, x)
 
     def backward(self, grad: Array) -> Array:
-        check_gradient(grad, self.off)
+        grad = check_gradient(grad, self.off)
         xp = array_module(grad)
         return xp.where(self.off, 0, grad)

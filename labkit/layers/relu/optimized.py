@@ -1,12 +1,12 @@
 """The rectifier with no branch, in reused buffers."""
 
 from ...devices import Array, array_module
-from ..buffers import Buffers
+from ..buffers import Buffers, KeepsBuffers
 from ..checks import check_floats, check_gradient
 from ..selecting import keep_where, zero_the_negatives
 
 
-class ReLU:
+class ReLU(KeepsBuffers):
     """As naive.ReLU. Each method returns a buffer that its next call overwrites."""
 
     def __init__(self) -> None:
@@ -14,7 +14,7 @@ class ReLU:
         self.on: Array = None
 
     def forward(self, x: Array) -> Array:
-        check_floats(x, "x")
+        x = check_floats(x, "x")
         xp = array_module(x)
         y = self.buffers.get("y", x)
         self.on = self.buffers.get("on", x, bool)
@@ -23,7 +23,7 @@ class ReLU:
         return y
 
     def backward(self, grad: Array) -> Array:
-        check_gradient(grad, self.on)
+        grad = check_gradient(grad, self.on)
         dx = self.buffers.get("dx", grad)
         keep_where(grad, self.on, out=dx)
         return dx

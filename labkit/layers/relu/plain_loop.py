@@ -29,7 +29,7 @@ class ReLU:
     y: Array = None
 
     def forward(self, x: Array) -> Array:
-        check_floats(x, "x")
+        x = check_floats(x, "x")
         y = np.empty(x.shape, x.dtype)
         self.off = np.empty(x.size, bool)
         run_loop(rectify, on_host(x).ravel(), y.ravel(), self.off)
@@ -37,7 +37,7 @@ class ReLU:
         return self.y
 
     def backward(self, grad: Array) -> Array:
-        check_gradient(grad, self.y)
+        grad = check_gradient(grad, self.y)
         dx = np.empty(grad.shape, grad.dtype)
         run_loop(let_through, on_host(grad).ravel(), self.off, dx.ravel())
         return on_device_of(grad, dx)

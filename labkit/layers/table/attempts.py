@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from ...devices import Array, array_module
-from ..buffers import Buffers
+from ..buffers import Buffers, KeepsBuffers
 from ..checks import check_gradient
 from ..selecting import and_not, is_not_nan
 from . import naive
 from .checks import check_table
 
 
-class ReusedMask:
+class ReusedMask(KeepsBuffers):
     """Keeps its mask and results between calls, and still indexes through the mask."""
 
     def __init__(self) -> None:
@@ -24,7 +24,7 @@ class ReusedMask:
         self.winner[mask] = i
 
     def forward(self, inputs: Sequence[Array]) -> Array:
-        check_table(inputs)
+        inputs = check_table(inputs)
         first, get = inputs[0], self.buffers.get
         xp = array_module(first)
         self.count = len(inputs)
@@ -43,7 +43,7 @@ class ReusedMask:
         return y
 
     def backward(self, grad: Array) -> list[Array]:
-        check_gradient(grad, self.winner)
+        grad = check_gradient(grad, self.winner)
         xp, get = array_module(grad), self.buffers.get
         shape = (self.count, *grad.shape)
         block = get("dx", grad, shape=shape, avoid=[grad])
@@ -73,7 +73,7 @@ class SharedTies:
     y: Array = None
 
     def forward(self, inputs: Sequence[Array]) -> Array:
-        check_table(inputs)
+        inputs = check_table(inputs)
         xp = array_module(inputs[0])
         self.inputs = inputs
         self.y = inputs[0].copy()
@@ -82,7 +82,7 @@ class SharedTies:
         return self.y
 
     def backward(self, grad: Array) -> list[Array]:
-        check_gradient(grad, self.y)
+        grad = check_gradient(grad, self.y)
         return [grad * (x == self.y) for x in self.inputs]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...devices import Array
 from ...devices.kernel import Kernel, compiled, inlined
 from ...devices.simd import constant, lanes, load, load_for, select, store, stream
-from ..buffers import Buffers
+from ..buffers import Buffers, KeepsBuffers
 from ..checks import check_gradient
 from ..dense import flat, flat_like
 from .checks import check_table
@@ -57,7 +57,7 @@ CUDA = Path(__file__).with_name("kernels.cu")
 FORWARD, BACKWARD = Kernel(compete, CUDA, also_shown=(better,)), Kernel(hand_back, CUDA)
 
 
-class MaxTable:
+class MaxTable(KeepsBuffers):
     """As naive.MaxTable. Each method returns buffers that its next call overwrites."""
 
     sign = 1
@@ -67,7 +67,7 @@ class MaxTable:
         self.winner: Array = None
 
     def forward(self, inputs: Sequence[Array]) -> Array:
-        check_table(inputs)
+        inputs = check_table(inputs)
         buffers, self.count = self.buffers, len(inputs)
         y = buffers.get("y", inputs[0], avoid=inputs)
         index = np.uint8 if self.count <= 256 else np.int32
@@ -81,7 +81,7 @@ class MaxTable:
         return y
 
     def backward(self, grad: Array) -> list[Array]:
-        check_gradient(grad, self.winner)
+        grad = check_gradient(grad, self.winner)
         winner, count = self.winner, self.count
         block = self.buffers.get("dx", winner, grad.dtype, avoid=[grad], stacked=count)
         values = flat_like(grad, winner, self.buffers, "grad")

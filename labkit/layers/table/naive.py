@@ -26,7 +26,7 @@ class MaxTable:
     winner: Array = None
 
     def forward(self, inputs: Sequence[Array]) -> Array:
-        check_table(inputs)
+        inputs = check_table(inputs)
         xp = array_module(inputs[0])
         self.count = len(inputs)
         y = inputs[0].copy()
@@ -38,7 +38,7 @@ class MaxTable:
         return y
 
     def backward(self, grad: Array) -> list[Array]:
-        check_gradient(grad, self.winner)
+        grad = check_gradient(grad, self.winner)
         xp = array_module(grad)
         grads = []
         for i in range(self.count):

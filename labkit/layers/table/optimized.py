@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...devices import Array, array_module
-from ..buffers import Buffers
+from ..buffers import Buffers, KeepsBuffers
 from ..checks import check_gradient
 from ..selecting import and_not, is_not_nan, keep_where, record_winner
 from .checks import check_table
 
 
-class MaxTable:
+class MaxTable(KeepsBuffers):
     """As naive.MaxTable. Each method returns buffers that its next call overwrites."""
 
     # NumPy's ufuncs pass a device array on to its own library.
@@ -23,7 +23,7 @@ class MaxTable:
         self.winner: Array = None
 
     def forward(self, inputs: Sequence[Array]) -> Array:
-        check_table(inputs)
+        inputs = check_table(inputs)
         first, get = inputs[0], self.buffers.get
         xp = array_module(first)
         self.count = len(inputs)
@@ -45,7 +45,7 @@ class MaxTable:
         return y
 
     def backward(self, grad: Array) -> list[Array]:
-        check_gradient(grad, self.winner)
+        grad = check_gradient(grad, self.winner)
         xp, get = array_module(grad), self.buffers.get
         block = get("dx", grad, avoid=[grad], stacked=self.count)
         grads = [block[i, ...] for i in range(self.count)]

@@ -35,7 +35,7 @@ class MaxTable:
     y: Array = None
 
     def forward(self, inputs: Sequence[Array]) -> Array:
-        check_table(inputs)
+        inputs = check_table(inputs)
         self.count = len(inputs)
         y = on_host(inputs[0]).copy()
         self.winner = np.zeros(y.size, "int32")
@@ -46,7 +46,7 @@ class MaxTable:
         return self.y
 
     def backward(self, grad: Array) -> list[Array]:
-        check_gradient(grad, self.y)
+        grad = check_gradient(grad, self.y)
         values = on_host(grad).ravel()
         grads = []
         for number in range(self.count):
