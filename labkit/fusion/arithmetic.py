@@ -20,10 +20,18 @@ def integer_power(base: Any, exponent: Any) -> Any:
 
 
 @inlined
+def checked_integer_power(base: Any, exponent: Any) -> Any:
+    if exponent < 0:
+        raise ValueError("Integers to negative integer powers are not allowed.")
+    return integer_power(base, exponent)
+
+
+@inlined
 def floor_divide(a: Any, b: Any) -> Any:
     """Numba's floors the rounded quotient, so that 1 // 0.1 would be 10 and not 9."""
     left = np.fmod(a, b)
-    return a / b if b == 0 else np.rint((a - left) / b) - (left != 0 and (left < 0) != (b < 0))
+    floored = np.rint((a - left) / b) - (left != 0 and (left < 0) != (b < 0))
+    return a / b if b == 0 else np.copysign(floored, a / b)  # a zero has a sign too
 
 
 HELPERS = {"integer_power": integer_power, "floor_divide": floor_divide}

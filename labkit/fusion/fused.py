@@ -1,7 +1,6 @@
 """Runs an elementwise function as one kernel."""
 
 import functools
-import inspect
 import itertools
 import linecache
 import math
@@ -14,22 +13,30 @@ import numpy as np
 from ..devices import Array, array_module, is_array
 from ..devices.kernel import OPTIONS, Kernel
 from . import arithmetic, codegen, loops
+from .building import checked
 from .codegen import Program, Step
-from .lazy import Lazy, checked
+from .hazards import hazards_of
+from .lazy import Lazy, is_lazy, operand
+from .reachable import code_of
+from .refusal import FusionError
 from .tanh import tanh
-from .tree import Broadcast, FusionError, Leaf, Node, Sketch, in_order, sketch
+from .tracing import Trace
+from .tree import Broadcast, Leaf, Node, Sketch, in_order, sketch
 
 # CUDA allows a kernel 4 KiB of parameters.
 MOST_PARAMETERS = 480
+NO_RESULT = "it does not return an array computed from its arguments"
 _numbers = itertools.count(1)
 
 
 class Generated(Kernel):
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, checks_exponents: bool) -> None:
         self.python, self.cuda = codegen.python_source(program), codegen.cuda_source(program)
         file = f"<fused kernel {next(_numbers)}>"
         linecache.cache[file] = (0, None, self.python.splitlines(keepends=True), file)
         names: dict[str, Any] = {"np": np, "tanh": tanh, **arithmetic.HELPERS}
+        if checks_exponents:
+            names["integer_power"] = arithmetic.checked_integer_power
         exec(compile(self.python, file, "exec"), names)
         # No fused multiply-add here, so that comparisons fall as they do in NumPy.
         super().__init__(numba.njit(**{**OPTIONS, "fastmath": False})(names["fused"]), self.cuda)
@@ -55,29 +62,44 @@ class Fusion:
             raise TypeError(f"fuse takes a function, not {type(function).__name__}.")
         functools.update_wrapper(self, function, updated=())
         self._function = function
-        code = getattr(inspect.unwrap(function), "__code__", None)
+        code = code_of(function)
         self._names = code.co_varnames[: code.co_argcount] if code else ()
         self._kernel: Generated | None = None
         self._sketches: tuple[Sketch, ...] = ()
         self._sketched: object = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if any(isinstance(value, Lazy) for value in (*args, *kwargs.values())):
+        given = (*args, *kwargs.values())
+        if any(map(is_lazy, given)):
             return self._function(*args, **kwargs)  # it is part of a larger fused function
+        if not any(map(is_array, given)):
+            result = self._function(*args, **kwargs)  # scalars in, a scalar out
+            if result is None:
+                raise FusionError(NO_RESULT)
+            return result
+        with Trace(hazards_of(self._function, args, kwargs)).running():
+            result = self._call_on_placeholders(args, kwargs)
+            roots = _roots(result if isinstance(result, tuple) else (result,))
+        made = self._run(roots)
+        if not isinstance(result, tuple):
+            return made[0]
+        return result._make(made) if hasattr(result, "_make") else tuple(made)
+
+    def _call_on_placeholders(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        # An array that is given twice has one placeholder, so that `a is b` still holds.
+        made: dict[int, Lazy] = {}
+
+        def placeholder(value: Any, name: str) -> Any:
+            if not is_array(value):
+                return value
+            checked(value.dtype)
+            return made.setdefault(id(value), Lazy(Leaf(value, name)))
+
         names = itertools.chain(self._names, itertools.repeat(""))
-        lazy_args = [_lazy(value, name) for value, name in zip(args, names, strict=False)]
-        result = self._function(
-            *lazy_args, **{key: _lazy(value, key) for key, value in kwargs.items()}
+        return self._function(
+            *map(placeholder, args, names),
+            **{name: placeholder(value, name) for name, value in kwargs.items()},
         )
-        parts = result if isinstance(result, tuple) else (result,)
-        if not any(isinstance(part, Lazy) for part in parts):
-            if result is None or any(isinstance(value, Lazy) for value in lazy_args):
-                raise FusionError("it does not return an array computed from its arguments")
-            return result  # scalars in, a scalar out
-        if not all(isinstance(part, Lazy) and part.shape == parts[0].shape for part in parts):
-            raise FusionError("its results are not all arrays of one shape")
-        made = self._run([part.node for part in parts])
-        return tuple(made) if isinstance(result, tuple) else made[0]
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else functools.partial(self, instance)
@@ -97,7 +119,9 @@ class Fusion:
 
         nest = loops.plan([_plain(array) for array in arrays], shape)
         program = _program(nodes, roots, arrays, scalars, nest)
-        self._kernel = kernel_for(program)
+        # NumPy raises an error for an integer to a negative power, and a GPU cannot.
+        has_power = any(s.operation == "power" and s.dtype.kind == "i" for s in program.steps)
+        self._kernel = kernel_for(program, checks_exponents=has_power and xp is np)
         if self._sketched != (
             look := (program, [leaf.shape for leaf in leaves], [s.value for s in scalars])
         ):
@@ -113,16 +137,15 @@ class Fusion:
         return [out.reshape(stored).transpose(back) for out in outs]
 
 
-def _lazy(value: Any, name: str) -> Any:
-    if not is_array(value):
-        return value
-    checked(value.dtype)
-    return Lazy(Leaf(value, name))
+def _roots(results: tuple[Any, ...]) -> list[Node]:
+    if not any(map(is_lazy, results)):
+        raise FusionError(NO_RESULT)
+    if not all(is_lazy(part) and part.shape == results[0].shape for part in results):
+        raise FusionError("its results are not all arrays of one shape")
+    return [operand(part) for part in results]
 
 
 def _plain(array: Array) -> Array:
-    if np.ma.isMaskedArray(array) or isinstance(array, np.matrix):
-        raise FusionError(f"a {type(array).__name__} has arithmetic of its own")
     return np.asarray(array) if isinstance(array, np.ndarray) else array
 
 

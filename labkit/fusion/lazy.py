@@ -1,120 +1,46 @@
-"""What a fused function receives in place of an array. Using it builds the tree."""
+"""What a fused function receives in place of an array. Using it builds the tree.
 
+It answers each question as the real array would, or else refuses. Any other answer could send the
+function down a path that NumPy would not have taken.
+"""
+
+import inspect
 import math
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from ..devices import is_array
-from .operations import DTYPES, in_c
-from .tree import FusionError, Leaf, Node, broadcast
+from ..devices import Array, is_array
+from . import building, tracing
+from .building import Operand, checked, for_trial, refuse
+from .refusal import FusionError
+from .subclasses import check_ordinary_arithmetic
+from .tree import Leaf, Node
 
-WEAK = (int, float)  # as in NumPy, these take the other operand's dtype
-COMPARISONS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
-REDUCTIONS = """sum prod mean std var max min amax amin argmax argmin any all ptp cumsum cumprod
-median norm dot matmul nansum nanmean nanmax nanmin average""".split()  # noqa: SIM905
-
-
-def checked(dtype: np.dtype) -> np.dtype:
-    if dtype.char not in DTYPES or not dtype.isnative:
-        raise FusionError(
-            f"it works in {dtype}, and kernels take booleans, integers, float32 and float64"
-        )
-    return dtype
-
-
-def refuse(name: str) -> NoReturn:
-    if name in REDUCTIONS:
-        raise FusionError(f"{name} is a reduction, whose result needs more than one element")
-    raise FusionError(f"{name} is not an elementwise operation that labkit knows")
-
-
-def _kind(value: Any) -> Any:
-    if type(value) in WEAK:
-        return type(value)
-    if isinstance(value, Lazy | np.generic | bool) or is_array(value):
-        return checked(np.dtype(bool) if isinstance(value, bool) else value.dtype)
-    raise FusionError(
-        f"it computes with a {type(value).__name__}, which is neither an array nor a real number"
-    )
-
-
-def _node(value: Any, dtype: np.dtype) -> Node:
-    if isinstance(value, Lazy):
-        return value.node
-    return Leaf(value if is_array(value) else dtype.type(value))
-
-
-def _built(operation: str, values: Any, loop: Any, dtype: np.dtype) -> "Lazy":
-    in_c(operation, [*map(checked, (dtype, *loop))][-1])  # refuses at the guilty line
-    return Lazy(broadcast(operation, [*map(_node, values, loop)], loop, dtype))
-
-
-def apply(name: str, *values: Any) -> "Lazy":
-    function = getattr(np, name, None)
-    if not isinstance(function, np.ufunc) or function.signature or function.nout != 1:
-        refuse(name)
-    name, kinds = function.__name__, tuple(map(_kind, values))
-    *loop, dtype = function.resolve_dtypes((*kinds, None))
-    if name in COMPARISONS and loop[0].kind in "iu":
-        if len(set(loop)) > 1:
-            raise FusionError("it compares uint64 with a signed integer")
-        limits = np.iinfo(loop[0])
-        if any(type(v) is int and not limits.min <= v <= limits.max for v in values):
-            loop = [np.dtype(float)] * 2  # NumPy compares with any Python integer
-    if name == "power" and np.isscalar(values[-1]):
-        exponent: Any = values[1]
-        if dtype.kind == "i" and exponent < 0:
-            raise ValueError("Integers to negative integer powers are not allowed.")
-        if dtype.kind == "f" and exponent in (2, 0.5):
-            return _built("square" if exponent == 2 else "sqrt", values[:1], loop[:1], dtype)
-    return _built(name, values, loop, dtype)
-
-
-def where(condition: Any, x: Any = None, y: Any = None) -> "Lazy":
-    if x is None or y is None:
-        refuse("where with one argument")
-    _kind(condition)
-    dtype = np.result_type(*(value if type(value) in WEAK else _kind(value) for value in (x, y)))
-    return _built("where", (condition, x, y), (np.dtype(bool), dtype, dtype), dtype)
-
-
-def _as_lazy(value: Any) -> "Lazy":
-    return (
-        value
-        if isinstance(value, Lazy)
-        else Lazy(Leaf(np.asarray(value)[()] if np.isscalar(value) else value))
-    )
-
-
-def _full_like(a: Any, fill_value: Any, dtype: Any = None) -> "Lazy":
-    fill = np.dtype(dtype or a.dtype).type(fill_value)
-    return where(True, fill, a.astype(fill.dtype))
-
-
-FUNCTIONS: dict[str, Any] = {
-    "where": where,
-    "clip": lambda a, a_min=None, a_max=None, min=None, max=None: _as_lazy(a).clip(
-        a_min if min is None else min, a_max if max is None else max
-    ),
-    **dict.fromkeys(["round", "around"], lambda a, decimals=0: a.round(decimals)),
-    "astype": lambda a, dtype: a.astype(dtype),
-    "copy": lambda a: a.copy(),
-    "full_like": _full_like,
-    "zeros_like": lambda a, dtype=None: _full_like(a, 0, dtype),
-    "ones_like": lambda a, dtype=None: _full_like(a, 1, dtype),
-}
+ORDINARY_ARRAY = np.empty(0)
 
 
 class Lazy(NDArrayOperatorsMixin):
-    def __init__(self, node: Node) -> None:
-        self.node = node
+    """`like` is an array of the class that this value would have had."""
 
+    node: Node
+    _like: Array
+    _trace: tracing.Trace | None
+
+    def __init__(self, node: Node, like: Array = None) -> None:
+        like = node.value if like is None and isinstance(node, Leaf) else like
+        vars(self).update(node=node, _like=like, _trace=tracing.current.get())
+
+    # isinstance asks for this, once the object's true class has not matched.
+    __class__: Any = property(lambda self: type(self._like))
     dtype: Any = property(lambda self: self.node.dtype)
     shape: Any = property(lambda self: self.node.shape)
     ndim: Any = property(lambda self: len(self.shape))
     size: Any = property(lambda self: math.prod(self.shape))
+    itemsize: Any = property(lambda self: self.dtype.itemsize)
+    nbytes: Any = property(lambda self: self.size * self.itemsize)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *values: Any, **options: Any) -> "Lazy":
         name, out = ufunc.__name__.removeprefix("cupy_"), options.pop("out", None)
@@ -122,52 +48,61 @@ class Lazy(NDArrayOperatorsMixin):
             raise FusionError(f"{name}.{method} combines different elements, as a reduction does")
         if options:
             raise FusionError(f"it passes {', '.join(options)} to {name}")
-        result = where(*values) if name == "where" else apply(name, *values)
-        if out is None:
-            return result
-        (target,) = out if isinstance(out, tuple) else (out,)
-        if not isinstance(target, Lazy) or isinstance(target.node, Leaf):
-            raise FusionError(
-                "it writes into an array that it was given. Return the new value instead"
-            )
-        if result.shape != target.shape or not np.can_cast(result.dtype, target.dtype, "same_kind"):
-            raise FusionError(
-                f"{name} does not fit the shape and dtype of the value that it updates"
-            )
-        target.node = result.astype(target.dtype).node
-        return target
+        if name == "where":
+            result = _where(*values)
+        else:
+            result = _result(building.ufunc(name, *map(operand, values)), values)
+        return result if out is None else _update(out[0] if type(out) is tuple else out, result)
 
     def __cupy_override_elementwise_kernel__(
         self, ufunc: Any, *values: Any, **options: Any
     ) -> "Lazy":
         return self.__array_ufunc__(ufunc, "__call__", *values, **options)
 
-    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> "Lazy":
-        if function.__name__ not in FUNCTIONS:
-            refuse(function.__name__)
-        return FUNCTIONS[function.__name__](*args, **kwargs)
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        name = function.__name__
+        if name not in FUNCTIONS or getattr(np, name) is not function:
+            refuse(name)
+        try:
+            return FUNCTIONS[name](*args, **kwargs)
+        except TypeError:
+            _check_arguments(name, args, kwargs)
+            raise
 
-    def astype(self, dtype: Any, copy: bool = True) -> "Lazy":
-        dtype = np.dtype(dtype)
-        is_done = dtype == self.dtype and not isinstance(self.node, Leaf)
-        return Lazy(self.node) if is_done else _built("astype", [self], [dtype], dtype)
+    def __pow__(self, exponent: Any) -> "Lazy":
+        """The operator has shortcuts that np.power lacks, and they can give another dtype."""
+        result = np.power(self, exponent)
+        if type(self) is LazyScalar or not np.isscalar(exponent) or is_lazy(exponent):
+            return result
+        dtype = (for_trial(self.node) ** exponent).dtype
+        return result if dtype == result.dtype else result.astype(dtype)
 
-    def copy(self) -> "Lazy":
+    def astype(self, dtype: Any, *others: Any, copy: bool = True, **options: Any) -> "Lazy":
+        _refuse_any("astype", others, options)
+        if not copy and np.dtype(dtype) == self.dtype:
+            return self
+        return type(self)(building.astype(operand(self), dtype), self._like)
+
+    def copy(self, *others: Any, **options: Any) -> "Lazy":
+        _refuse_any("copy", others, options)
         return self.astype(self.dtype)
 
-    def clip(self, min: Any = None, max: Any = None, out: Any = None) -> "Lazy":
-        if out is not None:
-            raise FusionError("it passes out to clip")
-        result = self.copy() if min is None else apply("maximum", self, min)
-        return result if max is None else apply("minimum", result, max)
+    def __copy__(self) -> "Lazy":
+        return self.copy()
 
-    def round(self, decimals: int = 0) -> "Lazy":
-        if self.dtype.kind != "f":
-            return self.copy() if decimals >= 0 else refuse("rounding integers")
-        scale = 10.0 ** abs(decimals)
-        if decimals < 0:
-            return apply("rint", self / scale) * scale
-        return apply("rint", self * scale) / scale if decimals else apply("rint", self)
+    def __deepcopy__(self, _memo: object) -> "Lazy":
+        return self.copy()
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> "Lazy":
+        _refuse_any("clip", (), options)
+        return _clip(self, min, max, out)
+
+    def round(self, decimals: int = 0, out: Any = None) -> "Lazy":
+        if out is not None:
+            raise FusionError("it passes out to round")
+        node, trial = building.rounded(operand(self), decimals), for_trial(self.node)
+        # Some versions of NumPy hand an array of integers back, and make no new one.
+        return self if trial.round(decimals) is trial else _result(node, [self])
 
     def __bool__(self) -> NoReturn:
         raise FusionError("it branches on an array's value. Use where(condition, a, b) instead")
@@ -175,7 +110,7 @@ class Lazy(NDArrayOperatorsMixin):
     def __float__(self) -> NoReturn:
         raise FusionError("it turns an array into one number. Use NumPy's functions, not math's")
 
-    __int__ = __index__ = __float__
+    __int__ = __index__ = __complex__ = __float__
 
     def __getitem__(self, _: Any) -> NoReturn:
         raise FusionError("it indexes an array. Slice or reshape the arguments before the call")
@@ -183,16 +118,161 @@ class Lazy(NDArrayOperatorsMixin):
     def __setitem__(self, *_: Any) -> NoReturn:
         raise FusionError("it assigns to part of an array. Use where(condition, a, b) instead")
 
-    def __iter__(self) -> NoReturn:
-        raise FusionError("it loops over an array")
+    def __iter__(self) -> Iterator[NoReturn]:
+        """It refuses only when asked for an item, so that np.iterable gets its answer."""
+        if not self.shape:
+            raise TypeError("iteration over a 0-d array")
+        return iter(_refuse_looping, None)
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
         raise FusionError("it needs an array's values, which do not exist yet")
 
+    __reduce_ex__ = __array__
+
     def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("len() of unsized object")
         return self.shape[0]
 
-    def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("_") or not hasattr(np.ndarray, name):
-            raise AttributeError(name)
+    def __getattr__(self, name: str) -> Any:
+        real = self.dtype.type(0) if type(self) is LazyScalar else self._like
+        if inspect.getattr_static(real, name, self) is self:
+            raise AttributeError(f"{type(real).__name__!r} object has no attribute {name!r}")
+        if name in ("__array_priority__", "device"):
+            return getattr(real, name)
+        if name in ("__array_struct__", "__array_interface__"):
+            self.__array__()
+        if callable(getattr(type(real), name, None)):
+            return lambda *_, **__: refuse(name)
         refuse(name)
+
+    def __setattr__(self, name: str, _: Any) -> NoReturn:
+        raise FusionError(f"it sets an array's {name}")
+
+
+class LazyScalar(Lazy):
+    """An operation on arrays with no axes gives a NumPy number, which is never changed in place."""
+
+    __class__: Any = property(lambda self: self.dtype.type)
+
+    def _not_in_place(self, _: Any) -> Any:
+        return NotImplemented  # so Python falls back on the operator that makes a new value
+
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = __ifloordiv__ = __imod__ = _not_in_place
+    __ipow__ = __ilshift__ = __irshift__ = __iand__ = __ior__ = __ixor__ = _not_in_place
+
+
+def is_lazy(value: object) -> bool:
+    return type(value) in (Lazy, LazyScalar)
+
+
+def operand(value: Any) -> Operand:
+    """A number as it is, and an array as a node that holds the values which it has now."""
+    if type(value) in (int, float, bool):
+        return value
+    trace = tracing.current.get()
+    if trace:
+        trace.check_error_state()
+    if is_lazy(value):
+        if value._trace and value._trace.is_over:
+            raise FusionError("it uses a placeholder that was kept from a call which has ended")
+        if not isinstance(value.node, Leaf):
+            return value.node
+        leaf, trace = value.node, value._trace
+    elif is_array(value):
+        leaf = Leaf(value)
+    elif isinstance(value, np.generic):
+        checked(value.dtype)
+        return value
+    else:
+        raise FusionError(
+            f"it computes with a {type(value).__name__}, "
+            "which is neither an array nor a real number"
+        )
+    checked(leaf.dtype)
+    check_ordinary_arithmetic(leaf.value)
+    return trace.as_it_is_now(leaf, is_argument=is_lazy(value)) if trace else leaf
+
+
+def _result(node: Node, values: Any) -> Lazy:
+    """A ufunc's result takes the class of an operand that is of a subclass, except a memmap."""
+    arrays = [value._like if is_lazy(value) else value for value in values]
+    like = next(
+        (x for x in arrays if type(x) not in (np.ndarray, np.memmap) and is_array(x)),
+        ORDINARY_ARRAY,
+    )
+    return (LazyScalar if like is ORDINARY_ARRAY and not node.shape else Lazy)(node, like)
+
+
+def _update(target: Any, result: Lazy) -> Lazy:
+    if type(target) is not Lazy or isinstance(target.node, Leaf):
+        raise FusionError("it writes into an array that it was given. Return the new value instead")
+    operand(target)  # it may have been kept from another call
+    if result.shape != target.shape or not np.can_cast(result.dtype, target.dtype, "same_kind"):
+        raise FusionError("a result does not fit the shape and dtype of the value that it updates")
+    vars(target)["node"] = building.astype(result.node, target.dtype)
+    return target
+
+
+def _refuse_looping() -> NoReturn:
+    raise FusionError("it loops over an array")
+
+
+def _refuse_any(name: str, others: tuple[Any, ...], options: dict[str, Any]) -> None:
+    if others or options:
+        raise FusionError(f"it passes {', '.join(options) or 'a further argument'} to {name}")
+
+
+def _check_arguments(name: str, args: Any, kwargs: Any) -> None:
+    """NumPy has accepted them already, so any that do not fit are options which labkit lacks."""
+    try:
+        inspect.signature(FUNCTIONS[name]).bind(*args, **kwargs)
+    except TypeError:
+        _refuse_any(name, args, kwargs)
+
+
+def _where(condition: Any, x: Any = None, y: Any = None) -> Lazy:
+    if x is None or y is None:
+        refuse("where with one argument")
+    node = building.where(*map(operand, (condition, x, y)))
+    like = _result(node, (condition, x, y))._like
+    return Lazy(node, ORDINARY_ARRAY if isinstance(like, np.ndarray) else like)
+
+
+def _clip(
+    a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, min: Any = None, max: Any = None
+) -> Lazy:
+    if out is not None:
+        raise FusionError("it passes out to clip")
+    values = (a, a_min if min is None else min, a_max if max is None else max)
+    return _result(building.clip(*(v if v is None else operand(v) for v in values)), values)
+
+
+def _full_like(a: Lazy, fill_value: Any, dtype: Any = None) -> Lazy:
+    return Lazy(building.full_like(operand(a), operand(fill_value), dtype), a._like)
+
+
+def _answered_without_values(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a function that looks only at shapes and dtypes."""
+
+    def hollow(value: Any) -> Any:
+        return np.broadcast_to(value.dtype.type(0), value.shape) if is_lazy(value) else value
+
+    def answer(*args: Any, **kwargs: Any) -> Any:
+        return function(*map(hollow, args), **{key: hollow(v) for key, v in kwargs.items()})
+
+    return answer
+
+
+QUESTIONS = (np.ndim, np.shape, np.size, np.result_type, np.iscomplexobj, np.isrealobj)
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "where": _where,
+    "clip": _clip,
+    **dict.fromkeys(["round", "around"], lambda a, decimals=0: a.round(decimals)),
+    "astype": lambda a, dtype, copy=True: a.astype(dtype, copy=copy),
+    "copy": lambda a: Lazy(building.astype(operand(a), a.dtype), a._like),
+    "full_like": _full_like,
+    "zeros_like": lambda a, dtype=None: _full_like(a, 0, dtype),
+    "ones_like": lambda a, dtype=None: _full_like(a, 1, dtype),
+    **{function.__name__: _answered_without_values(function) for function in QUESTIONS},
+}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .tree import FusionError
+from .refusal import FusionError
 
 DTYPES = "?bBhHiIlLqQfd"
 
@@ -84,11 +84,12 @@ C_HELPERS = {
 }""",
     " modulo": """template <class X> __device__ X modulo(X a, X b) {
     X r = fmod(a, b);
-    return r != 0 && (r < 0) != (b < 0) ? r + b : r;
+    return copysign(r != 0 && (r < 0) != (b < 0) ? r + b : r, b);
 }""",
     "floor_divide": """template <class X> __device__ X floor_divide(X a, X b) {
     X r = fmod(a, b);
-    return b == 0 ? a / b : rint((a - r) / b) - (r != 0 && (r < 0) != (b < 0));
+    X floored = rint((a - r) / b) - (r != 0 && (r < 0) != (b < 0));
+    return b == 0 ? a / b : copysign(floored, a / b);
 }""",
 }
 
@@ -129,6 +130,7 @@ def in_python(operation: str, dtype: np.dtype) -> str:
         }
     else:
         special["floor_divide"] = "floor_divide({0}, {1})"
+        special["remainder"] = "np.copysign(np.remainder({0}, {1}), {1})"  # even if it is zero
     if dtype.kind == "i" and operation in BY_MINUS_ONE:
         return f"{BY_MINUS_ONE[operation]} if {{1}} == -1 else np.{operation}({{0}}, {{1}})"
     if operation in special:

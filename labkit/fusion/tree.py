@@ -6,13 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .refusal import FusionError
+
 DEEPEST = 100
 MOST_NODES = 1000
-
-
-class FusionError(TypeError):
-    def __init__(self, reason: str) -> None:
-        super().__init__(f"This function cannot be fused: {reason}.")
 
 
 @dataclass(frozen=True, eq=False)

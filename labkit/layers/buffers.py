@@ -81,7 +81,7 @@ class KeepsBuffers:
     The other buffers are left behind.
     """
 
-    buffers: Buffers
+    buffers: Any  # a Buffers, which a layer may make on first use
 
     def __getstate__(self) -> dict[str, Any]:
         saved = {

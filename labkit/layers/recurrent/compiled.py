@@ -109,7 +109,7 @@ class Recur(optimized.Recur[State]):
     """As optimized.Recur. On the CPU, every tanh and sigmoid has the error of fusion/tanh.py."""
 
     cells = Cell
-    work: Workspace  # type: ignore[assignment]
+    work: Workspace
 
     def reset(self) -> None:
         self.sequence.restart()
