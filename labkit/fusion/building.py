@@ -58,8 +58,9 @@ def ufunc(name: str, *values: Operand) -> Node:
         refuse(name)
     name = function.__name__
     *loop, dtype = function.resolve_dtypes((*map(_kind, values), None))
-    if any(type(value) is int and not 0 <= value <= 127 for value in values):
-        function(*map(for_trial, values))  # it may not fit
+    for value in values:
+        if type(value) is int and not 0 <= value <= 127:  # then some dtypes cannot hold it
+            function(*map(for_trial, values))
     if name in COMPARISONS and loop[0].kind in "iu":
         return _compare_integers(name, values, loop)
     if name == "power" and not is_node(exponent := values[1]):
@@ -165,8 +166,15 @@ def _kind(value: Operand) -> Any:
     return BOOL if type(value) is bool else value.dtype
 
 
+@functools.cache
+def _check_kernel_code(operation: str, *dtypes: np.dtype) -> None:
+    for dtype in dtypes:
+        checked(dtype)
+    in_c(operation, dtypes[-1])
+
+
 def _built(operation: str, values: Any, loop: Any, dtype: np.dtype) -> Node:
-    in_c(operation, [*map(checked, (dtype, *loop))][-1])  # refuses at the guilty line
+    _check_kernel_code(operation, dtype, *loop)  # so that a refusal comes from the guilty line
     pairs = zip(values, loop, strict=True)
     nodes = [value if is_node(value) else Leaf(kind.type(value)) for value, kind in pairs]
     return broadcast(operation, nodes, loop, dtype)

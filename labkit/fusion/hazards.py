@@ -50,7 +50,7 @@ def _may_write(reachable: Reachable) -> bool:
     """In doubt it says yes, which costs only a copy."""
     if any(summary.writes for summary in reachable.summaries.values()):
         return True
-    read_only = dict(READ_ONLY_CALLS)
+    read_only: dict[str, int] = {}  # the user's own names for such calls
     for summary in reachable.summaries.values():
         read_only |= dict.fromkeys(summary.nested_names, ANY_NUMBER)
     for name, value in reachable.named:
@@ -63,7 +63,7 @@ def _may_write(reachable: Reachable) -> bool:
         elif name and type(function) is FunctionType and function in reachable.summaries:
             read_only[name] = ANY_NUMBER  # its own instructions are among those checked
     return any(
-        call.argument_count > read_only.get(call.name, -1)
+        call.argument_count > read_only.get(call.name, READ_ONLY_CALLS.get(call.name, -1))
         for summary in reachable.summaries.values()
         for call in summary.calls
     )

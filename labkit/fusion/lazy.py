@@ -31,7 +31,8 @@ class Lazy(NDArrayOperatorsMixin):
 
     def __init__(self, node: Node, like: Array = None) -> None:
         like = node.value if like is None and isinstance(node, Leaf) else like
-        vars(self).update(node=node, _like=like, _trace=tracing.current.get())
+        own = self.__dict__  # __setattr__ refuses, as it is there for the user's function
+        own["node"], own["_like"], own["_trace"] = node, like, tracing.current.get()
 
     # isinstance asks for this, once the object's true class has not matched.
     __class__: Any = property(lambda self: type(self._like))
@@ -48,6 +49,8 @@ class Lazy(NDArrayOperatorsMixin):
             raise FusionError(f"{name}.{method} combines different elements, as a reduction does")
         if options:
             raise FusionError(f"it passes {', '.join(options)} to {name}")
+        if self._trace:
+            self._trace.check_error_state()
         if name == "where":
             result = _where(*values)
         else:
@@ -170,9 +173,6 @@ def operand(value: Any) -> Operand:
     """A number as it is, and an array as a node that holds the values which it has now."""
     if type(value) in (int, float, bool):
         return value
-    trace = tracing.current.get()
-    if trace:
-        trace.check_error_state()
     if is_lazy(value):
         if value._trace and value._trace.is_over:
             raise FusionError("it uses a placeholder that was kept from a call which has ended")
@@ -180,7 +180,7 @@ def operand(value: Any) -> Operand:
             return value.node
         leaf, trace = value.node, value._trace
     elif is_array(value):
-        leaf = Leaf(value)
+        leaf, trace = Leaf(value), tracing.current.get()
     elif isinstance(value, np.generic):
         checked(value.dtype)
         return value
@@ -195,13 +195,12 @@ def operand(value: Any) -> Operand:
 
 
 def _result(node: Node, values: Any) -> Lazy:
-    """A ufunc's result takes the class of an operand that is of a subclass, except a memmap."""
-    arrays = [value._like if is_lazy(value) else value for value in values]
-    like = next(
-        (x for x in arrays if type(x) not in (np.ndarray, np.memmap) and is_array(x)),
-        ORDINARY_ARRAY,
-    )
-    return (LazyScalar if like is ORDINARY_ARRAY and not node.shape else Lazy)(node, like)
+    """A ufunc's result takes the class of an operand on a device, or of a subclass but memmap."""
+    for value in values:
+        like = value._like if is_lazy(value) else value
+        if type(like) not in (np.ndarray, np.memmap, int, float) and is_array(like):
+            return Lazy(node, like)
+    return (Lazy if node.shape else LazyScalar)(node, ORDINARY_ARRAY)
 
 
 def _update(target: Any, result: Lazy) -> Lazy:

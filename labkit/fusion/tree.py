@@ -1,5 +1,6 @@
 """A lazy broadcast tree: the operations of an expression, written down instead of done."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -42,12 +43,13 @@ class Broadcast:
 
 
 Node = Leaf | Broadcast
+# A function is traced at every call, and mostly meets the same shapes again.
+_common_shape = functools.lru_cache(maxsize=1024)(np.broadcast_shapes)
 
 
 def broadcast(operation: str, arguments: list[Node], loop: Any, dtype: np.dtype) -> Broadcast:
-    shapes = {argument.shape for argument in arguments} - {()}
-    shape = np.broadcast_shapes(*shapes) if len(shapes) > 1 else next(iter(shapes), ())
-    depth = 1 + max(argument.depth for argument in arguments)
+    shape = _common_shape(*[argument.shape for argument in arguments])
+    depth = 1 + max([argument.depth for argument in arguments])
     if depth > DEEPEST:
         raise FusionError(f"it nests more than {DEEPEST} operations")
     return Broadcast(operation, tuple(arguments), tuple(loop), dtype, shape, depth)
