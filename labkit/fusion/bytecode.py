@@ -1,10 +1,13 @@
 """What a function's own instructions show, before it runs."""
 
+import ast
 import dis
 import functools
+import linecache
+import warnings
 from collections.abc import Iterator
 from itertools import pairwise
-from types import CodeType
+from types import CodeType, EllipsisType, NoneType
 from typing import NamedTuple
 
 CALLS = ("CALL", "CALL_KW", "CALL_FUNCTION_EX")
@@ -13,6 +16,7 @@ WRITES = ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "CALL_FUNCTION_EX")
 # These come between the parts of a call in some versions of Python, and say nothing about it.
 FILLERS = ("PUSH_NULL", "PRECALL", "EXTENDED_ARG")
 VARIABLE_LOADS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL")
+LITERALS = (int, float, complex, str, bytes, tuple, frozenset, slice, NoneType, EllipsisType)
 
 
 class Call(NamedTuple):
@@ -36,12 +40,14 @@ class Summary(NamedTuple):
 
 @functools.lru_cache(maxsize=1024)
 def summary_of(code: CodeType) -> Summary:
-    codes = list(_with_nested(code))
+    written = _as_written(code)
+    nested = [inner for outer in written for inner in list(_with_nested(outer))[1:]]
+    codes = [*written, *nested]
     steps = [
         step for part in codes for step in dis.get_instructions(part) if step.opname not in FILLERS
     ]
     global_names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-    assigned = {name for part in codes[1:] for name in part.co_varnames}
+    assigned = {name for part in nested for name in part.co_varnames}
     for step in steps:
         if "STORE" in step.opname:
             assigned.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
@@ -51,7 +57,7 @@ def summary_of(code: CodeType) -> Summary:
         attribute_names=frozenset(
             step.argval for step in steps if "ATTR" in step.opname or "METHOD" in step.opname
         ),
-        nested_names=frozenset(part.co_name for part in codes[1:]),
+        nested_names=frozenset(part.co_name for part in nested),
         calls=tuple(_calls(steps, assigned)),
         writes=any(map(_writes, steps)) or any("out" in names for names in keywords),
         compares_identity=any(
@@ -60,6 +66,26 @@ def summary_of(code: CodeType) -> Summary:
         ),
         handles_errors=any(step.opname == "POP_EXCEPT" for step in steps),
     )
+
+
+def _as_written(code: CodeType) -> list[CodeType]:
+    """The code without the observers that a profile puts among its constants and into its calls.
+
+    They would change what labkit makes of the function, and so the counts that the profile reports.
+    Lambdas that share a line cannot be told apart, so there may be several results.
+    """
+    constants = (constant for part in _with_nested(code) for constant in part.co_consts)
+    if all(isinstance(constant, (*LITERALS, CodeType)) for constant in constants):
+        return [code]
+    source = "".join(linecache.getlines(code.co_filename))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = compile(source, code.co_filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    except SyntaxError:
+        return [code]
+    place = (code.co_qualname, code.co_firstlineno)
+    found = [c for c in _with_nested(module) if (c.co_qualname, c.co_firstlineno) == place]
+    return found or [code]
 
 
 def _with_nested(code: CodeType) -> Iterator[CodeType]:

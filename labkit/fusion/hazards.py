@@ -22,7 +22,8 @@ READ_ONLY_CALLS = {
     **dict.fromkeys(["sum", "mean", "std", "var", "max", "min"], 2),
     **dict.fromkeys(
         """array asarray arange linspace zeros ones full zeros_like ones_like full_like astype copy
-        reshape transpose float32 float64 float int bool len range isinstance""".split(),  # noqa: SIM905
+        reshape transpose float32 float64 float int bool len range isinstance hasattr type ndim
+        shape size isscalar result_type""".split(),  # noqa: SIM905
         ANY_NUMBER,
     ),
 }

@@ -266,12 +266,19 @@ def test_a_subclass_with_ordinary_arithmetic_is_fused():
     assert fused(np.ones(2).view(Tagged)).tolist() == [2, 2]
 
 
-def test_a_fused_function_can_be_profiled():
-    w = np.ones(50)
+PROFILED = """
+import numpy as np, labkit
+w = np.ones(50)
 
-    @labkit.fuse
-    def formula(x):
-        y = x * w
-        return y + 1
+@labkit.fuse
+def formula(x, shift=1):
+    y = x * w
+    return y + (shift if type(shift) is int else 0)
+"""
 
-    assert labkit.profile(formula, args=(np.ones(50),)).counts.allocations == 1
+
+@pytest.mark.parametrize("once", [False, True])
+def test_a_profile_does_not_change_how_a_function_is_fused(module, once):
+    formula, x = module(PROFILED).formula, np.ones(50)
+    formula(x)
+    assert labkit.profile(lambda: formula(x), once=once).counts.allocations == 1

@@ -74,14 +74,13 @@ class BatchNorm(optimized.BatchNorm):
 
     @for_any_array
     def forward(self, x: Array) -> Array:
-        # On a small input the checks would take as long as the kernel, so they are made once.
         if not (
             type(x) is self.kind
             and x.dtype is self.dtype
             and x.shape == self.shape
             and x.strides == self.strides
         ):
-            self.plan(x)
+            self.plan(x)  # once, as on a small input its checks take as long as the kernel
         if self.is_plain:
             self.kernel(x.ravel())
         elif x.size:

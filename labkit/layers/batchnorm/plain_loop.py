@@ -27,8 +27,7 @@ class BatchNorm(optimized.BatchNorm):
     @base.for_any_array
     def forward(self, x: Array) -> Array:
         self.check(x)
-        shape = (len(x), self.channels, math.prod(x.shape[2:]))
-        values = on_host(x).reshape(shape)
+        values = on_host(x).reshape(len(x), self.channels, math.prod(x.shape[2:]))
         scale, shift = self._parameters.like(values)
         y = np.empty_like(values)
         relu = self.activation == "relu"
