@@ -11,6 +11,7 @@ PARTS = (
     "layers",
     "compiled",
     "verdicts",
+    "busy",
     "response",
     "reports",
     "sim",

@@ -1,7 +1,11 @@
 """What a full report of the learner's own function costs: measured"""
 
+import functools
 import json
+import runpy
+import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -36,8 +40,21 @@ def seconds(function: Callable[..., Any], *args: Any) -> float:
     return perf_counter() - start
 
 
-def reported(function: Callable[..., Any], x: Array) -> str:
-    return labkit.profile(function, args=(x,)).to_html()
+def reported(function: Callable[..., Any], x: Array, once: bool = False) -> str:
+    return labkit.profile(function, args=(x,), once=once).to_html()
+
+
+def seconds_for_functions(folder: Path, count: int, once: bool) -> float:
+    """The best of three reports. Each is of a new file, so that nothing is remembered."""
+    functions = "".join(f"def f{i}(x):\n    return x + {i}\n" for i in range(count))
+    calls = "".join(f"    x = f{i}(x)\n" for i in range(count))
+    times = []
+    for attempt in range(3):
+        file = folder / f"functions_{count}_{once}_{attempt}.py"
+        file.write_text(f"# {file.name}\n{functions}def main(x):\n{calls}", "utf-8")
+        report = functools.partial(reported, runpy.run_path(str(file))["main"], once=once)
+        times.append(seconds(report, np.ones(10)))
+    return min(times)
 
 
 def figures() -> Iterator[Figure]:
@@ -58,5 +75,8 @@ def figures() -> Iterator[Figure]:
         yield Figure(f"{name}: its size at ten times the work", large / small, "×", most=1.05)
         once = labkit.profile(function, args=(x,), once=True).first_seconds or 0
         yield Figure(f"{name}: one cold call over a plain one", once / plain, "×")
-    timed = sum(line.seconds for line in reports[0].lines) / reports[0].seconds
-    yield Figure("vectorised: line-timed run over a plain one", timed, "×", most=1.3)
+    with tempfile.TemporaryDirectory() as folder:
+        for once in (False, True):
+            few, many = (seconds_for_functions(Path(folder), n, once) for n in (100, 1000))
+            name = "1,000 small functions over 100" + (", in one cold call" if once else "")
+            yield Figure(name, many / few, "×", most=11, detail=f"{many:.1f} s")

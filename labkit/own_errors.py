@@ -21,7 +21,8 @@ class OwnErrors:
         return tuple(self._notes.values())
 
     def add(self, error: Exception, while_doing: str) -> None:
-        if os.environ.get(STRICT):
+        # Running out of memory is no fault of labkit's, and has an explanation of its own.
+        if os.environ.get(STRICT) or isinstance(error, MemoryError):
             raise error
         last = traceback.extract_tb(error.__traceback__)[-1]
         self._notes.setdefault(

@@ -67,7 +67,8 @@ class Baseline:
                 f"{self._call.name} leaves other values in {names} each time, so those were not "
                 "compared. Seed it with setup= to compare them."
             )
-        return Check(self._warm_up, None, not self._variation, tuple(notes))
+        is_complete = self._held.is_complete and not self._variation
+        return Check(self._warm_up, None, is_complete, tuple(notes))
 
     def check(self, call: Call) -> Check:
         reached = self._held.reachable.reached_by(call)

@@ -211,7 +211,7 @@ def edits_of_a_frame():
         new_column,
         lambda frame: frame.drop(columns="b", inplace=True),
         lambda frame: frame.sort_values("a", inplace=True),
-        lambda frame: frame.rename_axis("row", inplace=True),
+        lambda frame: frame.rename(index={0: 5}, inplace=True),
     ]
 
 

@@ -4,6 +4,7 @@ import contextlib
 import mmap
 import signal
 import textwrap
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -173,8 +174,8 @@ def test_memory_that_is_gone_is_not_read(once):
             mask = np.ndarray(2**20, bool, buffer=block)
         beyond = np.lib.stride_tricks.as_strided(np.ones(1, bool), (4096,), (2**30,))
         for unreadable in (mask, beyond):
-            with contextlib.suppress(IndexError):  # NumPy compares the shapes before it reads
-                np.ones(3)[unreadable]
+            with contextlib.suppress(ValueError):  # NumPy compares the shapes before it reads
+                np.where(unreadable, np.ones(3), 0)
         return len(mask)
 
     assert line_with(labkit.profile(work, once=once), "len(mask)").operands
@@ -193,8 +194,7 @@ def loop(x):
     return [x[i] for i in range(500)]
 
 
-def fail(*_, **__):
-    raise ZeroDivisionError
+fail = mock.Mock(side_effect=ZeroDivisionError)
 
 
 FAILURES = {
@@ -205,6 +205,8 @@ FAILURES = {
     "labkit.measure.operations.data_flow.DataFlow.finish": "gathering the operations",
     "labkit.measure.counting.blind_spots.in_new_code": "looking at the code that ran",
     "labkit.measure.running.safeguard.Reachable._look_into": "saving the data",
+    "labkit.measure.running.held_data._with_current_contents": "looking for changes",
+    "labkit.measure.running.held_data._refers_to_other_things": "putting back",
     "labkit.diagnose.growing_array.suspects": "looking for growing-array",
     "labkit.diagnose.ranking.Run": "looking for causes",
 }
@@ -219,6 +221,18 @@ def test_an_error_of_labkit_s_own_is_a_note_for_users_and_an_error_here(monkeypa
     report = labkit.profile(loop, (np.ones(500),))
     assert line_with(report, "x[i]").hits >= 500
     assert f"labkit failed while {FAILURES[target]}" in " ".join(report.notes)
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["labkit.measure.agreement.walk.Walk.compare", "labkit.measure.running.held_data._owners"],
+)
+def test_a_comparison_that_failed_is_not_called_checked(monkeypatch, target):
+    x = np.ones(3)
+    monkeypatch.setattr(target, lambda *given: fail() if given[-1] else {})
+    monkeypatch.delenv(own_errors.STRICT)
+    both = labkit.compare(lambda: x.fill(1) or 1, lambda: 1)
+    assert (both.variants[1].checked, "labkit failed" in " ".join(both.notes)) == (False, True)
 
 
 def test_the_other_rules_still_have_their_say(monkeypatch, no_clock):

@@ -84,7 +84,10 @@ class TorchAdapter(Adapter):
         with _torch().inference_mode(array.is_inference()):
             if array.is_leaf:
                 array.grad = None  # or it might not fit the shape that is put back
-            if not _is_dense(array):
+            if "sparse" in str(array.layout):
+                with _torch().no_grad():
+                    array.resize_as_sparse_(saved.values).copy_(saved.values)
+            elif not _is_dense(array):
                 array.data = saved.values.clone()
             else:
                 if self._has_moved(array, saved):

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...classes import is_a
 from ...devices.adapters import adapter_of
+from ...own_errors import OwnErrors
 from ..running.call import Outcome
-from ..running.containers import CONTAINERS
+from ..running.containers import is_container
 from .answer import Agreement, Mismatch
 from .frames import is_of_pandas
 from .parts import Snapshot
@@ -23,7 +23,7 @@ def snapshot(outcome: Outcome) -> Snapshot:
     parts = snapshot_of({"result": outcome.result})
     reader = Reader(look_inside_objects=False)
     for name, value in [*enumerate(args), *kwargs.items()]:
-        if adapter_of(value) or is_a(value, CONTAINERS):
+        if adapter_of(value) or is_container(value):
             parts[f"argument {name}"] = reader.read(value)
         elif not is_of_pandas(value):
             # Any other object is shared by all calls and may be of any size: only its arrays count.
@@ -43,9 +43,13 @@ def agreement(
 ) -> Agreement:
     """`varying` is how the baseline differs from itself, which is not held against `got`."""
     walk = Walk(tolerance, varying)
+    errors = OwnErrors()
     for name in expected | got:
         if name in expected and name in got:
-            walk.compare(name, expected[name], got[name])
+            with errors.noted("comparing the results"):
+                walk.compare(name, expected[name], got[name])
         else:
             walk.note(f"Only one of the two has {name}, so it was not compared.", is_unchecked=True)
+    for note in errors.notes:
+        walk.note(note, is_unchecked=True)
     return walk.result

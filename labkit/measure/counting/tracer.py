@@ -162,10 +162,8 @@ class Tracer:
     # Following the code.
 
     def _on_call(self, frame: FrameType, _event: str, _arg: Any) -> TraceFunction | None:
-        try:
-            follow = self._line_followers[id(frame.f_code)]
-        except KeyError:
-            follow = self._meet(frame)
+        key, followers = id(frame.f_code), self._line_followers
+        follow = followers[key] if key in followers else self._meet(frame)
         if follow is not None:
             self._current.calls_own_code = True
             self._callers.append(self._current)

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...classes import is_a
+from ...classes import class_attribute, is_a
 from ...devices import Array, is_array
 
 CONTAINERS = (list, tuple, dict)
@@ -16,6 +16,14 @@ IsWanted = Callable[[Any], bool]
 
 def _items(container: Any) -> Any:
     return container.values() if isinstance(container, dict) else container
+
+
+def is_container(value: object) -> bool:
+    """One of SciPy's sparse formats inherits from dict, but is a matrix."""
+    kind = type(value)
+    if kind is list or kind is tuple or kind is dict:
+        return True
+    return is_a(value, CONTAINERS) and class_attribute(kind, "tocoo") is None
 
 
 def is_plain(value: object) -> bool:
@@ -38,7 +46,7 @@ def arrays_in(value: Any, is_wanted: IsWanted = is_array) -> Iterator[Array]:
         seen.add(id(item))
         if is_wanted(item):
             yield item
-        elif is_a(item, CONTAINERS) and not is_flat(item):
+        elif is_container(item) and not is_flat(item):
             waiting += reversed(list(_items(item)))
 
 
@@ -54,7 +62,7 @@ def map_arrays(
         return done[id(value)]
     if is_wanted(value):
         done[id(value)] = change(value)
-    elif not is_a(value, CONTAINERS):
+    elif not is_container(value):
         return value
     elif is_flat(value):
         done[id(value)] = value if isinstance(value, tuple) else copy.copy(value)

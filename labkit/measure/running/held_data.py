@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ...classes import package_of_class
 from ...devices import host_memory
 from ...devices.adapters import adapter_of
+from ...own_errors import OwnErrors
 from . import holders, keepers
 from .containers import is_plain
 from .holders import Contents, pairs_in
@@ -24,6 +25,7 @@ from .reachable import MOST_OBJECTS, Node, Reachable, closure_of, holder_of
 # The saved copies may take this share of the memory that is free.
 SHARE_OF_MEMORY = 0.25
 MOST_NAMES = 5
+SAVING = "saving the data that the code holds"
 
 
 class Gone:
@@ -48,11 +50,11 @@ class DataChange(NamedTuple):
 
 
 class HeldData:
-    def __init__(self, reachable: Reachable) -> None:
-        self.reachable = reachable
+    def __init__(self, reachable: Reachable, errors: OwnErrors) -> None:
+        self.reachable, self._errors = reachable, errors
         self._nodes = list(reachable.nodes.values())
         data = [node for node in self._nodes if node.keeper]
-        self._saved, self._unsaved = _save_what_fits(data)
+        self._saved, self._unsaved = _save_what_fits(data, errors)
         self._positions = {
             node: position
             for node in self._nodes
@@ -63,13 +65,22 @@ class HeldData:
         objects = (node for node in self._holding_data if node.holder is holders.OBJECT)
         self._put_back_whole = closure_of(objects, lambda node: node.parts)
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether every change to the data is noticed."""
+        return self.reachable.is_complete and not (self._unsaved or self._errors.notes)
+
     def original(self, data: Node) -> Any:
         """The values that it had at the start."""
         return self._saved[data].values if data in self._saved else data.value
 
     def changes(self, among: set[Node]) -> list[DataChange]:
         """What is different now about the data among these nodes, in place or by replacement."""
-        nodes = [node for node in self._nodes if node in among]
+        with self._errors.noted("looking for changes in the data that the code holds"):
+            return self._changes([node for node in self._nodes if node in among])
+        return []
+
+    def _changes(self, nodes: list[Node]) -> list[DataChange]:
         altered = {node for node in nodes if node.keeper and self._is_altered(node)}
         found = [
             DataChange(node.name, None, None, None, node, True, _copy_of(node.value))
@@ -111,21 +122,28 @@ class HeldData:
     def put_back(self, among: Iterable[Node] | None = None) -> list[str]:
         """Returns the names of what has changed and stays so."""
         nodes = self._nodes if among is None else list(among)
-        left: list[tuple[Node, str]] = []
+        left = []
         # A data frame comes last, since putting back the arrays inside it is often enough.
         for node in sorted(nodes, key=lambda node: node.keeper is keepers.TABLES):
-            if _refers_to_other_things(node):
-                left += [(node, step) for step in self._put_back_contents(node)]
-            if node.keeper and self._has_new_values(node):
-                if not node.keeper.restore(node.value, self._saved[node]):
-                    left.append((node, ""))
-            elif node in self._positions:
-                has_moved = keepers.position_of(node.value) != self._positions[node]
-                left += [(node, "")] if has_moved else []
-        return [node.name + step for node, step in left if _concerns_the_user(node, step)]
+            try:
+                steps = self._put_back(node)
+            except Exception as error:  # the rest must still be put back
+                self._errors.add(error, "putting back the data that the code holds")
+                steps = [""]
+            left += [node.name + step for step in steps if _concerns_the_user(node, step)]
+        return left
+
+    def _put_back(self, node: Node) -> list[str]:
+        """Returns what stays changed, as what follows the node's name: ".steps", or ""."""
+        left = self._put_back_contents(node) if _refers_to_other_things(node) else []
+        if node.keeper and self._has_new_values(node):
+            if not node.keeper.restore(node.value, self._saved[node]):
+                left.append("")
+        elif node in self._positions and keepers.position_of(node.value) != self._positions[node]:
+            left.append("")
+        return left
 
     def _put_back_contents(self, node: Node) -> list[str]:
-        """Returns the steps from the node's name to what stays changed."""
         assert node.holder.write is not None
         before, now = node.contents, node.holder.read(node.value)
         if node in self._put_back_whole:
@@ -173,7 +191,7 @@ class HeldData:
                 f"The code can reach more than {MOST_OBJECTS:,} objects. Any change that the calls "
                 "made beyond those has not been noticed or put back."
             )
-        return notes
+        return [*notes, *self._errors.notes]
 
 
 def listed(names: list[str]) -> str:
@@ -204,15 +222,19 @@ def _concerns_the_user(node: Node, last_step: str) -> bool:
     return not is_labkits_own(node)
 
 
-def _save_what_fits(data: list[Node]) -> tuple[dict[Node, Any], list[Node]]:
+def _save_what_fits(data: list[Node], errors: OwnErrors) -> tuple[dict[Node, Any], list[Node]]:
     """The smallest come first. Also returns those for which there was no room."""
-    sizes = {node: keepers.bytes_to_save(node.value) for node in data if _needs_saving(node)}
+    sizes, saved, unsaved = {}, {}, []
+    for node in data:
+        with errors.noted(SAVING):
+            if _needs_saving(node):
+                sizes[node] = keepers.bytes_to_save(node.value)
     room = host_memory.available() * SHARE_OF_MEMORY if sizes else 0
-    saved, unsaved = {}, []
     for node in sorted(sizes, key=sizes.__getitem__):
         room -= sizes[node]
         if node.keeper and room >= 0:
-            saved[node] = node.keeper.save(node.value)
+            with errors.noted(SAVING):
+                saved[node] = node.keeper.save(node.value)
         else:
             unsaved.append(node)
     return saved, unsaved

@@ -71,6 +71,8 @@ def holder_for(value: Any) -> Holder:
         return PARTIAL
     if type(value) is MethodType or type(value) is BuiltinMethodType:
         return METHOD
+    if is_a(value, (np.flatiter, np.nditer)):
+        return CLOSED
     return OBJECT if _may_hold_users_data(type(value)) else CLOSED
 
 
@@ -176,7 +178,14 @@ def _read_method(method: Any) -> Contents:
 
 def _read_closed(value: Any) -> Contents:
     """Of an object that is not looked into, only the arrays that it refers to directly."""
-    referents = [value.base] if type(value) is np.flatiter else gc.get_referents(value)
+    referents = gc.get_referents(value)
+    with suppress(ValueError):  # it has been released or closed
+        if type(value) is memoryview:
+            referents = [value.obj]
+        elif type(value) is np.flatiter:
+            referents = [value.base]
+        elif type(value) is np.nditer:
+            referents = list(value.operands)
     return [each for each in referents if is_a(each, np.ndarray)]
 
 

@@ -16,7 +16,7 @@ from ...source.scope import is_own_file, wrapped_by
 from ...source.swap import all_codes
 from . import holders, keepers
 from .call import Call
-from .containers import CONTAINERS, is_flat, is_plain
+from .containers import is_container, is_flat, is_plain
 from .holders import Contents, Holder, Variable, holder_for, pairs_in
 from .keepers import Keeper, keeper_for
 
@@ -131,7 +131,7 @@ class Reachable:
             node.uses += self._found(type(value), None, node)
         elif node.holder is holders.CLOSED:
             node.uses += self._found(wrapped_by(value), node.name)
-        elif node.keeper is NUMPY or is_a(value, CONTAINERS):
+        elif node.keeper is NUMPY or is_container(value):
             # A subclass of an array or of a container can have attributes as well.
             if instance_dict(value):
                 node.parts += self._attributes_of(node)
@@ -190,7 +190,9 @@ def holder_of(value: Any) -> Holder:
         return TABLE_ARRAYS
     if keeper is NUMPY and NUMPY.layout(value).dtype == object and NUMPY.can_read(value):
         return OBJECT_ARRAY
-    if (keeper and keeper is not keepers.SPARSE) or is_a(value, (type, ModuleType)):
+    if keeper is keepers.SPARSE:
+        return holders.OBJECT
+    if keeper or is_a(value, (type, ModuleType)):
         return NOTHING_INSIDE
     return holders.FUNCTION if type(value) is FunctionType else holder_for(value)
 
@@ -228,7 +230,7 @@ def _not_copied(named: list[tuple[str, Any]], copied: dict[int, Any]) -> Iterato
     waiting, seen = deque(named), set()
     while waiting:
         name, value = waiting.popleft()
-        if id(value) not in copied and not is_a(value, CONTAINERS):
+        if id(value) not in copied and not is_container(value):
             yield name, value
         elif id(value) not in seen:
             seen.add(id(value))

@@ -8,7 +8,7 @@ from ...devices.adapters import adapter_of
 from ...own_errors import OwnErrors
 from .arguments import Arguments
 from .call import Call
-from .held_data import HeldData
+from .held_data import SAVING, HeldData
 from .reachable import Reachable, closure_of
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ def with_data_put_back(
         if not is_refusal_to_resize(error):
             raise
     # This is outside the handler, whose traceback still refers to the arrays.
-    return measure(calls, HeldData(Reachable([]))), [RESIZES]
+    return measure(calls, HeldData(Reachable([]), OwnErrors())), [RESIZES]
 
 
 def is_refusal_to_resize(error: ValueError) -> bool:
@@ -44,28 +44,26 @@ def is_refusal_to_resize(error: ValueError) -> bool:
 def _safeguarded(
     calls: list[Call], measure: Callable[[list[Call], HeldData], T]
 ) -> tuple[T, list[str]]:
-    errors, held = OwnErrors(), HeldData(Reachable([]))
-    with errors.noted("saving the data that the code holds"):
-        calls, held = calls[0].session.interruptible(_prepared, calls)
-    left_changed: list[str] = []
+    errors = OwnErrors()
+    held = HeldData(Reachable([]), errors)
+    with errors.noted(SAVING):
+        calls, held = calls[0].session.interruptible(_prepared, calls, errors)
     try:
         result = measure(calls, held)
     finally:
-        with errors.noted("putting back the data that the code holds"):
-            left_changed = held.put_back()
-        notes = [*held.notes(left_changed), *errors.notes]
+        notes = held.notes(left_changed=held.put_back())
         held.forget()
     if any(map(_inputs_remembered_by, calls[0].arguments.copied.values())):
         notes.append(NO_HISTORY)
     return result, notes
 
 
-def _prepared(calls: list[Call]) -> tuple[list[Call], HeldData]:
+def _prepared(calls: list[Call], errors: OwnErrors) -> tuple[list[Call], HeldData]:
     arguments, reachable = calls[0].arguments, Reachable(calls)
     if tied := _tied_arguments(arguments, reachable):
         arguments = arguments.without_copying(tied)
         reachable = Reachable([call.starting_from(arguments, None) for call in calls])
-    held = HeldData(reachable)
+    held = HeldData(reachable, errors)
     # Like an array, a data frame or a sparse matrix that is an argument is as new for each call.
     data = [node for node in reachable.arguments if node.keeper]
     parts = closure_of(data, lambda node: node.parts)
