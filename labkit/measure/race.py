@@ -1,7 +1,7 @@
 """Several versions of one function: do they agree, and which is faster?"""
 
 from dataclasses import replace
-from statistics import median
+from statistics import median, quantiles
 from typing import NamedTuple
 
 from ..devices.models import Model
@@ -87,7 +87,9 @@ def _measured(warmed: list[WarmUp], plan: Plan) -> Timings:
     with heap.warm(sum(each.working_bytes for each in warmed)):
         start = Usage.now()
         times = timed_rounds(calls, plan.effort, plan.label)
-        found = contention(calls, [median(own) for own in times], start.since())
+        # A fight in a quarter of the rounds is enough to spoil a verdict.
+        slow_times = [quantiles(own, n=4)[-1] for own in times]
+        found = contention(calls, slow_times, start.since())
         with found.avoided():
             if found.threads_fight:
                 times = timed_rounds(calls, plan.effort, plan.label)

@@ -20,6 +20,7 @@ PROBE_SECONDS = 0.05  # several of the turns that a system gives to each program
 # A library's threads fight if the call is this many times quicker without them. They lose whole
 # turns on the processor, so a quicker call than this cannot be suffering from it.
 FIGHT_RATIO, SHORTEST_FIGHT = 2.0, 0.5e-3
+MOST_FROM_A_BUSY_SPELL = 10  # times as long, for a call that has no threads
 SHARE_OF_WORKING_THREADS = 0.02
 PAIRS = 5
 
@@ -87,11 +88,12 @@ def _fight(call: Call, seconds: float, pools: ThreadpoolController) -> str | Non
         if len(alone) > 1 and seconds < FIGHT_RATIO * min(alone):
             return None
         threaded.append(turn(call, 0))
-    # The pairs show that it is the threads, and not a busy spell that has since passed.
-    if min(seconds, sum(threaded) / PAIRS) < FIGHT_RATIO * median(alone):
+    # A busy spell slows both of a pair alike. But a fight may also have ended by now.
+    is_fighting_now = all(of(threaded) > FIGHT_RATIO * of(alone) for of in (sum, median))
+    if not (is_fighting_now or seconds > FIGHT_RATIO * MOST_FROM_A_BUSY_SPELL * median(alone)):
         return None
     return (
         f"{call.name} took {seconds / median(alone):,.0f} times as long with the usual threads of "
-        "BLAS or OpenMP as with one. Those threads wait for each other when the cores are busy. So "
-        "all the times here are for one thread."
+        "BLAS or OpenMP as with one. Those threads fight each other for the cores when the machine "
+        "is busy. So all the times here are for one thread."
     )
