@@ -14,8 +14,9 @@ from .budgets import Budget
 from .devices import models
 from .diagnose import diagnose
 from .measure.agreement.tolerance import Tolerance
+from .measure.assembly import Trace
 from .measure.counting.block import Counter
-from .measure.data import Point, Race
+from .measure.data import Point, Profile, Race
 from .measure.profile import profile_once, profile_warm
 from .measure.race import Plan, race
 from .measure.running import memory
@@ -47,9 +48,9 @@ def profile(
 ) -> Report:
     """Time, counts and types for each line of a warm call.
 
-    The function is called several times, each time on fresh copies of the argument arrays
-    and after `setup()`. The arrays that it holds are put back afterwards. With once=True it gets
-    one cold call, whose side effects stay.
+    The function is called several times, each time on fresh copies of the argument arrays and after
+    `setup()`. Arrays that it reaches in other ways, as through `self` or a global, are put back
+    afterwards. With once=True it gets one cold call, still on copies, and nothing is put back.
     """
     with session() as current:
         call = Call(name_of(function), function, _arguments(args, kwargs, device), current, setup)
@@ -182,7 +183,8 @@ def times_alone(versions: dict[str, Function], device: Device) -> Race:
         return _race(versions, None, Tolerance(), _arguments((), None, device), plan)
 
 
-def report_of(trace: Any) -> Report:
+def report_of(trace: Profile | None) -> Report:
+    assert isinstance(trace, Trace)  # which is a Profile with its recorded operations
     findings, notes = diagnose(trace)
     return Report._of(trace, findings=findings, notes=(*trace.notes, *notes))
 

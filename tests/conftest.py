@@ -66,7 +66,7 @@ def _few_rounds(monkeypatch):
     monkeypatch.setattr(passes, "LINE_TIMED_SECONDS", 0)
     # The tests keep the machine busy themselves, and a note on that would come and go.
     monkeypatch.setattr(contention, "is_busy_now", lambda: False)
-    monkeypatch.setattr(contention, "FIGHT_RATIO", float("inf"))
+    monkeypatch.setattr(contention, "LEAST_GAIN_FROM_ONE_THREAD", float("inf"))
 
 
 @pytest.fixture(autouse=True)

@@ -37,7 +37,7 @@ class Mistake(NamedTuple):
 
 
 def _run_plainly(call: Call) -> Outcome:
-    return call.run(checked=True)
+    return call.run(is_compared=True)
 
 
 class Trial:
@@ -49,7 +49,7 @@ class Trial:
         self._session, self.arguments = session, arguments
         self._tolerance = tolerance.for_inputs(arguments.arrays)
         call = Call("The reference", reference, arguments, session)
-        outcome = own_fault("reference", lambda: call.run(checked=True))()
+        outcome = own_fault("reference", lambda: call.run(is_compared=True))()
         self._expected, self._shown = snapshot(outcome), _shown(outcome.result)
         self._is_none, self._on_device = outcome.result is None, _on_device(outcome.result)
         # A narrower dtype may agree without being confirmed, which is not enough for an answer.

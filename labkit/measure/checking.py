@@ -8,7 +8,8 @@ from .agreement.effects import EffectsAgreement, compare_effects, names_that_dif
 from .agreement.outcomes import Agreement, Snapshot, agreement
 from .agreement.tolerance import Tolerance
 from .running.call import Call
-from .running.held_data import HeldData, listed
+from .running.held_data import HeldData
+from .running.naming import listed
 from .warm_up import Behaviour, WarmUp, behaviour, warm_up
 
 # A random function with few outcomes can repeat itself by chance.
@@ -30,7 +31,8 @@ class Variation(NamedTuple):
     outcome: Agreement
     held_data: frozenset[str] = frozenset()
 
-    def __bool__(self) -> bool:
+    @property
+    def is_found(self) -> bool:
         return bool(self.outcome.differences or self.held_data)
 
 
@@ -48,11 +50,12 @@ class Baseline:
         self._call = self._warm_up.call
         self._reached_so_far = set(self._first.effects.reached)
         self._variation = Variation(self._warm_up.repeat)
-        # Of a baseline whose results change only because its data does, as in a recurrent layer.
-        self._second: Snapshot | None = None
-        if self._variation and self._first.effects.changes:
+        # A baseline's results may change from call to call only because its data does, as a
+        # recurrent layer's do. Its second result is then kept, to compare second calls with.
+        self._second_if_stateful: Snapshot | None = None
+        if self._variation.is_found and self._first.effects.changes:
             self._variation = self._look_for_variation()
-            self._second = None if self._variation else second
+            self._second_if_stateful = None if self._variation.is_found else second
 
     def own_check(self) -> Check:
         notes = []
@@ -67,7 +70,7 @@ class Baseline:
                 f"{self._call.name} leaves other values in {names} each time, so those were not "
                 "compared. Seed it with setup= to compare them."
             )
-        is_complete = self._held.is_complete and not self._variation
+        is_complete = self._held.is_complete and not self._variation.is_found
         return Check(self._warm_up, None, is_complete, tuple(notes))
 
     def check(self, call: Call) -> Check:
@@ -77,47 +80,49 @@ class Baseline:
         warmed, first, second = warm_up(call, self._held, self._tolerance)
         agreed, effects = self._compare(first)
         is_in_doubt = agreed.differences or effects.differences or warmed.repeat.differences
-        if is_in_doubt and not self._variation and self._second is None:
+        if is_in_doubt and not self._variation.is_found and self._second_if_stateful is None:
             self._variation = self._look_for_variation()
             agreed, effects = self._compare(first)
         varying = self._variation.held_data
         differences = agreed.differences | {
             path: how for path, how in effects.differences.items() if path not in varying
         }
-        if not differences and not self._variation:
+        if not differences and not self._variation.is_found:
             later = self._on_second_call(warmed, second).differences
             differences = {f"on a second call, {path}": how for path, how in later.items()}
         notes = dict.fromkeys([*agreed.notes, *effects.notes])
         return Check(
             warm_up=warmed,
             difference=next((f"{path} {how}" for path, how in differences.items()), None),
-            is_complete=agreed.checked and effects.checked and not self._variation,
+            is_complete=agreed.checked and effects.checked and not self._variation.is_found,
             notes=tuple(f"{call.name}: {note}" for note in notes),
         )
 
     def _compare(self, got: Behaviour) -> tuple[Agreement, EffectsAgreement]:
         run, expected, tolerance = self._call.session.interruptible, self._first, self._tolerance
         return (
-            run(agreement, expected.outcome, got.outcome, tolerance, self._variation.outcome),
+            run(agreement, expected.snapshot, got.snapshot, tolerance, self._variation.outcome),
             run(compare_effects, self._held, expected.effects, got.effects, tolerance),
         )
 
     def _on_second_call(self, warmed: WarmUp, second: Snapshot) -> Agreement:
         """A version can be right once and wrong afterwards, as with a buffer never cleared."""
-        if self._second is None:
+        if self._second_if_stateful is None:
             return warmed.repeat
-        return self._call.session.interruptible(agreement, self._second, second, self._tolerance)
+        return self._call.session.interruptible(
+            agreement, self._second_if_stateful, second, self._tolerance
+        )
 
     def _look_for_variation(self) -> Variation:
         call, first, tolerance = self._call, self._first, self._tolerance
         end = perf_counter() + REPEAT_SECONDS
         for _ in range(MOST_REPEATS):
             self._held.put_back(first.effects.reached)
-            again = behaviour(call, self._held, call.run(checked=True))
+            again = behaviour(call, self._held, call.run(is_compared=True))
             variation = Variation(
-                call.session.interruptible(agreement, first.outcome, again.outcome, tolerance),
+                call.session.interruptible(agreement, first.snapshot, again.snapshot, tolerance),
                 names_that_differ(first.effects.changes, again.effects.changes, tolerance),
             )
-            if variation or perf_counter() > end:
+            if variation.is_found or perf_counter() > end:
                 break
         return variation

@@ -1,6 +1,8 @@
-"""The passes of a profile. Each calls the function under some instrument, and adds what it learns.
+"""The passes of a profile.
 
-Watching a call slows it, so on real hardware each kind of figure gets calls of its own.
+Each calls the function under some instrument, and returns the Measurements with what it has learnt
+added, for the passes after it to use. Watching a call slows it, so on real hardware each kind of
+figure gets calls of its own.
 """
 
 from collections.abc import Callable, Iterator
@@ -68,7 +70,7 @@ def time_whole_calls(call: Call, known: Measurements) -> Measurements:
     start = Usage.now()
     seconds = typical_seconds(call)
     found = contention([call], [seconds], start.since())
-    if found.threads_fight:
+    if found.needs_one_thread:
         with found.avoided():
             seconds = typical_seconds(call)
     return replace(known, seconds=seconds, contention=found, notes=(*known.notes, *found.notes))
@@ -142,7 +144,10 @@ def time_lines_on_the_gpu(call: Call, known: Measurements) -> Measurements:
 
 
 def count_and_record(call: Call, known: Measurements) -> Measurements:
-    """It runs again if it met a function that it was not observing, or the pool was still cold."""
+    """Counts, records and prices one call, all together.
+
+    It calls again if it met a function that it was not observing, or the GPU's pool was still cold.
+    """
     codes, misses_before = known.known_codes, 0
     for _ in range(MOST_RUNS_TO_OBSERVE):
         call.say("counting")

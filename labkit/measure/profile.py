@@ -40,7 +40,7 @@ def profile_warm(call: Call) -> Trace:
 
 def _warm_up_and_profile(calls: list[Call], held: HeldData) -> Trace:
     (call,) = calls
-    warmed = warm_up(call, held, Tolerance().for_inputs(call.arguments.inputs))[0]
+    warmed = warm_up(call, held, Tolerance().for_inputs(call.arguments.inputs)).warm_up
     if "sim" in warmed.call.devices:
         return profile_after(warmed, model=model_for(warmed.call))
     with heap.warm(warmed.working_bytes):

@@ -87,11 +87,11 @@ def _measured(warmed: list[WarmUp], plan: Plan) -> Timings:
     with heap.warm(sum(each.working_bytes for each in warmed)):
         start = Usage.now()
         times = timed_rounds(calls, plan.effort, plan.label)
-        # A fight in a quarter of the rounds is enough to spoil a verdict.
+        # Threads that slow a quarter of the rounds are enough to spoil a verdict.
         slow_times = [quantiles(own, n=4)[-1] for own in times]
         found = contention(calls, slow_times, start.since())
         with found.avoided():
-            if found.threads_fight:
+            if found.needs_one_thread:
                 times = timed_rounds(calls, plan.effort, plan.label)
             versions = [
                 Timed(

@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from time import perf_counter
 from types import CodeType
+from typing import NamedTuple
 
 from ..devices.adapters import adapter_of
 from ..devices.cpu import allocator
@@ -17,7 +18,8 @@ from .running import memory
 from .running.arguments import is_of_any_library
 from .running.call import Call, Outcome, wait_for
 from .running.containers import arrays_in
-from .running.held_data import DataChange, HeldData, is_labkits_own, listed
+from .running.held_data import DataChange, HeldData, is_labkits_own
+from .running.naming import listed
 from .timing.compile_time import compile_time
 
 # Searching for a simulation's functions beforehand pays only if running it again would cost more.
@@ -37,7 +39,7 @@ class FirstCall:
 class Behaviour:
     """What one call did, to be compared with what another does."""
 
-    outcome: Snapshot
+    snapshot: Snapshot  # of its result and its arguments
     effects: Effects
 
 
@@ -62,14 +64,21 @@ class WarmUp:
             )
         if self.accumulating:
             notes.append(
-                f"Each call changes {listed(list(self.accumulating))} further, so the later calls "
+                f"Each call changes {listed(self.accumulating)} further, so the later calls "
                 "worked on other values than the first. labkit has put that data back."
             )
         return tuple(notes)
 
 
-def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> tuple[WarmUp, Behaviour, Snapshot]:
-    """Also returns what the first call did, and the outcome of the second."""
+class TwoCalls(NamedTuple):
+    warm_up: WarmUp
+    # These two hold copies of the results, and so are dropped once they have been compared.
+    first: Behaviour
+    second: Snapshot
+
+
+def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> TwoCalls:
+    """Call the function twice."""
     first_call, outcome = _first_call(call)
     call = call.also_using(first_call.devices)
     first = behaviour(call, held, outcome)
@@ -77,16 +86,18 @@ def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> tuple[WarmUp, B
 
     functions = FunctionsCalled(call.scope)
     is_slow_simulation = "sim" in call.devices and first_call.seconds > SLOW_SIMULATION_SECONDS
-    outcome = call.run(functions.attached() if is_slow_simulation else nullcontext(), checked=True)
+    outcome = call.run(
+        functions.attached() if is_slow_simulation else nullcontext(), is_compared=True
+    )
     with _checking(call):
         second = call.session.interruptible(snapshot, outcome)
         del outcome
-        repeat = call.session.interruptible(agreement, first.outcome, second, tolerance)
+        repeat = call.session.interruptible(agreement, first.snapshot, second, tolerance)
         accumulating = _accumulating(held, first.effects, tolerance)
-    users = [change.name for change in accumulating if not is_labkits_own(change.holder)]
+    users = [change.name for change in accumulating if not is_labkits_own(change.owner)]
     effects = replace(first.effects, accumulating=frozenset(users))
     result = WarmUp(call, first_call, repeat, tuple(users), functions.codes)
-    return result, replace(first, effects=effects), second
+    return TwoCalls(result, replace(first, effects=effects), second)
 
 
 def behaviour(call: Call, held: HeldData, outcome: Outcome) -> Behaviour:
@@ -97,6 +108,7 @@ def behaviour(call: Call, held: HeldData, outcome: Outcome) -> Behaviour:
             reached=reached,
             changes=changes,
             returned_nothing=outcome.result is None,
+            other_changes=held.other_changes(reached) if outcome.result is None else {},
             returned=_names_of_those_returned(changes, outcome.result),
         )
         return Behaviour(call.session.interruptible(snapshot, outcome), effects)
@@ -113,10 +125,10 @@ def _first_call(call: Call) -> tuple[FirstCall, Outcome]:
             yield
             readings.append((compiling.seconds, ledger[allocator.PEAK]))
 
-    outcome = call.run(instruments(), checked=True)
+    outcome = call.run(instruments(), is_compared=True)
     # The call did not wait for any device that it was not yet known to use.
     devices, began_waiting = frozenset(use.devices), perf_counter()
-    wait_for(devices)
+    wait_for(outcome.result, devices)
     seconds = outcome.seconds + (perf_counter() - began_waiting if "gpu" in devices else 0)
     ((compile_seconds, peak_bytes),) = readings
     return FirstCall(seconds, compile_seconds, peak_bytes, devices, outcome.was_generator), outcome

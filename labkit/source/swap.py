@@ -27,19 +27,21 @@ class FunctionIndex:
     """Finds functions by their code, one at a time. One search of all objects serves a file."""
 
     def __init__(self) -> None:
+        self._files_searched: set[str] = set()
         self._by_code: dict[int, list[weakref.ref[FunctionType]]] = {}
 
     def functions_of(self, code: CodeType) -> list[FunctionType]:
         # The function of a module, a class body or a comprehension is never called again.
         if not code.co_flags & CO_OPTIMIZED or code.co_name in COMPREHENSIONS:
             return []
-        if not self._known_functions_of(code):
+        if code.co_filename not in self._files_searched:
+            self._files_searched.add(code.co_filename)
             found = defaultdict(list)
             for each in gc.get_objects():
                 if type(each) is FunctionType and each.__code__.co_filename == code.co_filename:
                     found[id(each.__code__)].append(weakref.ref(each))
             self._by_code.update(found)
-        return self._known_functions_of(code)
+        return self._known_functions_of(code) or functions_of([code])  # it may be newer
 
     def _known_functions_of(self, code: CodeType) -> list[FunctionType]:
         alive = (reference() for reference in self._by_code.get(id(code), ()))

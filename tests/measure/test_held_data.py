@@ -28,6 +28,8 @@ class Model:
 
     def step_by_rebinding(self, g):
         self.w = self.w - 0.5 * g
+        self.steps += 1
+        self.losses.append(self.steps)
 
     def wrong_step(self, g):
         self.w += 0.5 * g
@@ -311,8 +313,36 @@ def test_a_search_that_stops_early_says_so(monkeypatch):
 
 
 def test_an_array_that_is_resized_in_place_still_gets_a_report(module):
-    user = module("import numpy as np\na = np.zeros(4)\ndef grow():\n    a.resize(len(a) + 1)")
+    user = module("import numpy as np\na = np.zeros(400)\ndef grow():\n    a.resize(len(a) + 1)")
     assert "has put none of it back" in said(labkit.profile(user.grow))
+    assert verdicts(user.grow, user.grow) == ["unchecked"]
+
+
+def test_another_error_from_resize_is_an_error_like_any_other():
+    w = np.zeros(3)
+    with pytest.raises(ValueError, match="does not own"):
+        labkit.profile(lambda: (w.fill(1), w[1:].resize(10)))
+    assert w[0] == 0
+
+
+def test_a_number_that_is_all_that_a_call_leaves_is_not_passed_as_checked():
+    m, log = Model(), []
+    versions = [
+        functools.partial(lambda v: setattr(m, "loss", v), v) for v in (0.3, 0.1 + 0.2, 9.0)
+    ]
+    assert verdicts(*versions) == ["agrees", "unchecked"]
+    assert verdicts(*[lambda: log.append(1)] * 2, lambda: None) == ["agrees", "unchecked"]
+
+
+def test_a_subclass_of_tuple_is_copied_without_its_constructor():
+    class Pair(tuple):
+        def __new__(cls, a, b):
+            return super().__new__(cls, (a, b))
+
+    pair, seen = Pair(np.ones(2), 1), set()
+    pair.name = "p"
+    labkit.profile(lambda p: seen.add((type(p), len(p), p.name, p[0] is pair[0])), (pair,))
+    assert seen == {(Pair, 2, "p", False)}
 
 
 def test_looking_runs_none_of_the_user_s_code():

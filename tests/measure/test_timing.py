@@ -95,7 +95,7 @@ def test_threads_that_fight_are_noticed_and_do_not_decide(clock, monkeypatch, wi
         threads = max(pool["num_threads"] for pool in threadpool_info())
         clock.append(0.001 if threads == 1 else with_threads)
 
-    monkeypatch.setattr(contention, "FIGHT_RATIO", 2)
+    monkeypatch.setattr(contention, "LEAST_GAIN_FROM_ONE_THREAD", 2)
     monkeypatch.setattr(Usage, "now", lambda: Usage(sum(clock), sum(clock), sum(clock)))
     with threadpool_limits(2):
         both = labkit.compare({"loop": lambda: clock.append(0.01), "product": product})

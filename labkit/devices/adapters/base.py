@@ -109,5 +109,9 @@ class Adapter(ABC):
 
     # Waiting.
 
-    def wait(self, devices: frozenset[str]) -> None:  # noqa: B027 (most libraries queue nothing)
-        """Wait for the work that the library has queued on these devices."""
+    def may_queue_work(self, devices: frozenset[str]) -> bool:
+        """Whether a call that uses these devices can return before its work is done."""
+        return False
+
+    def wait(self, value: object) -> None:  # noqa: B027 (most libraries queue nothing)
+        """Wait until the value, such as a call's result, has been computed."""

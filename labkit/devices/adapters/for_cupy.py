@@ -59,9 +59,11 @@ class CuPyAdapter(NumPyAdapter):
     def to_numpy(self, array: Array) -> np.ndarray:
         return to_host(array)
 
-    def wait(self, devices: frozenset[str]) -> None:
-        if "gpu" in devices:  # the simulated GPU has always finished
-            gpu.synchronize()
+    def may_queue_work(self, devices: frozenset[str]) -> bool:
+        return "gpu" in devices  # the simulated GPU has always finished
+
+    def wait(self, value: object) -> None:
+        gpu.synchronize()
 
 
 def _ask(array: Array, name: str) -> Any:

@@ -1,15 +1,17 @@
 """Whether two versions did the same to the data that they hold.
 
 Data that both can reach must end up the same. Data that only one can reach may be its working
-memory, which is no business of the other's. It counts as the baseline's purpose only if the
-baseline returns nothing, or changes it further with every call.
+memory, which is no business of the other's. It counts only if changing it is what the baseline is
+for, as with the weights of `model.step`. That is so if the baseline returns nothing, or if it
+changes the data further with every call.
 """
 
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..running import holders
-from ..running.held_data import DataChange, HeldData, is_labkits_own, listed
+from ..running import access
+from ..running.held_data import DataChange, HeldData, is_labkits_own
+from ..running.naming import listed
 from ..running.reachable import Node
 from .outcomes import Agreement, agreement, snapshot_of
 from .tolerance import Tolerance
@@ -22,6 +24,8 @@ class Effects:
     reached: set[Node]
     changes: list[DataChange]
     returned_nothing: bool
+    # If it returned nothing, what it changed besides data, since that may be all that it did.
+    other_changes: dict[str, Any]
     # The names of the changes that a second call took further, as a step of training does.
     accumulating: frozenset[str] = frozenset()
     # The names of the changes to memory that the call returned, which is compared as its result.
@@ -45,45 +49,81 @@ class EffectsAgreement:
 def compare_effects(
     held: HeldData, expected: Effects, got: Effects, tolerance: Tolerance
 ) -> EffectsAgreement:
+    """`expected` is of the baseline's first call, and `got` of another version's."""
     shared = expected.reached & got.reached
     expected_shared, expected_own = _split(expected.changes, shared)
     got_shared, got_own = _split(got.changes, shared)
-    expected_own |= _unchanged(held, expected.reached - shared, got_own.keys() - expected_own)
-    got_own |= _unchanged(held, got.reached - shared, expected_own.keys() - got_own)
-    result = EffectsAgreement()
+    expected_own |= _unchanged(held, expected.reached - shared, set(got_own) - set(expected_own))
+    got_own |= _unchanged(held, got.reached - shared, set(expected_own) - set(got_own))
 
-    for place, change in (got_shared | expected_shared).items():
-        a, b = expected_shared.get(place), got_shared.get(place)
-        if change.data is not None or (a and b):
-            before = held.original(change.data) if change.data else None
-            values = (a.after if a else before, b.after if b else before)
-            result.add(change.name, _agreement(change.name, *values, tolerance))
-        elif a and expected.returned_nothing:  # any other new attribute is taken for a cache
-            result.differences[change.name] = "is not set"
-
-    unmatched = [
-        *_variables_only_in(expected_own, got_own, expected.returned),
-        *_variables_only_in(got_own, expected_own, got.returned),
-    ]
+    comparison = _Comparison(held, expected, tolerance)
+    for place in got_shared | expected_shared:
+        comparison.of_shared_data(expected_shared.get(place), got_shared.get(place))
     for name, change in expected_own.items():
-        if not (expected.returned_nothing or name in expected.accumulating):
-            continue
-        if namesake := got_own.get(name):
-            found = _agreement(name, change.after, namesake.after, tolerance)
-            if not found.differences or _started_equal(held, change, namesake, tolerance):
-                result.add(name, found)
-                continue
-        elif not got.changes:
-            result.differences[name] = "is changed by the baseline, and by nothing in this version"
-        unmatched.append(name)
+        if expected.returned_nothing or name in expected.accumulating:
+            comparison.of_own_data(change, got_own.get(name), is_idle=not got.changes)
+    comparison.not_compared += _variables_only_in(expected_own, got_own, expected.returned)
+    comparison.not_compared += _variables_only_in(got_own, expected_own, got.returned)
+    if expected.returned_nothing and got.returned_nothing:
+        comparison.of_other_changes(got.other_changes)
+    return comparison.finish()
 
-    if unmatched := [name for name in unmatched if name not in result.differences]:
-        result.checked = False
-        result.notes.append(
-            f"The changes to {listed(unmatched)} were not compared, since the two versions do not "
-            "both start from that data. That is harmless if it is only working memory."
-        )
-    return result
+
+class _Comparison:
+    def __init__(self, held: HeldData, baseline: Effects, tolerance: Tolerance) -> None:
+        self._held, self._baseline, self._tolerance = held, baseline, tolerance
+        self._result = EffectsAgreement()
+        self.not_compared: list[str] = []
+
+    def of_shared_data(self, expected: DataChange | None, got: DataChange | None) -> None:
+        """Each is None if that version left the data alone."""
+        change = expected or got
+        assert change is not None
+        if change.data is not None or (expected and got):
+            before = self._held.original(change.data) if change.data else None
+            wanted, given = (before if each is None else each.after for each in (expected, got))
+            self._result.add(change.name, _agreement(change.name, wanted, given, self._tolerance))
+        elif expected and self._baseline.returned_nothing:  # any other new attribute is a cache
+            self._result.differences[change.name] = "is not set"
+
+    def of_own_data(self, expected: DataChange, namesake: DataChange | None, is_idle: bool) -> None:
+        """`is_idle` says that the other version changed no data at all."""
+        name = expected.name
+        if namesake is None and is_idle:
+            self._result.differences[name] = "is changed by the baseline, but not by this version"
+        elif namesake is None:
+            self.not_compared.append(name)
+        else:
+            found = _agreement(name, expected.after, namesake.after, self._tolerance)
+            if found.differences and not self._started_equal(expected, namesake):
+                self.not_compared.append(name)
+            else:
+                self._result.add(name, found)
+
+    def of_other_changes(self, got: dict[str, Any]) -> None:
+        """A number may be a result or just a count of calls, so a mismatch is only a doubt."""
+        expected = self._baseline.other_changes
+        if names := _names_with_other_values(expected, got, self._tolerance):
+            self._result.checked = False
+            self._result.notes.append(
+                f"It returns nothing, and does not leave {listed(sorted(names))} as the baseline "
+                "does. Check whether that matters."
+            )
+
+    def finish(self) -> EffectsAgreement:
+        if names := [name for name in self.not_compared if name not in self._result.differences]:
+            self._result.checked = False
+            self._result.notes.append(
+                f"The changes to {listed(names)} were not compared, since the two versions do not "
+                "both start from that data. That is harmless if it is only working memory."
+            )
+        return self._result
+
+    def _started_equal(self, a: DataChange, b: DataChange) -> bool:
+        if a.data is None or b.data is None:
+            return a.data is b.data
+        first, second = self._held.original(a.data), self._held.original(b.data)
+        return not _agreement(a.name, first, second, self._tolerance).differences
 
 
 def names_that_differ(
@@ -91,6 +131,12 @@ def names_that_differ(
 ) -> frozenset[str]:
     """Of the changes that two calls of one version have made."""
     a, b = ({change.name: change.after for change in each} for each in (first, second))
+    return _names_with_other_values(a, b, tolerance)
+
+
+def _names_with_other_values(
+    a: dict[str, Any], b: dict[str, Any], tolerance: Tolerance
+) -> frozenset[str]:
     in_both = (n for n in a.keys() & b.keys() if _agreement(n, a[n], b[n], tolerance).differences)
     return frozenset(a.keys() ^ b.keys()).union(in_both)
 
@@ -107,7 +153,7 @@ def _split(
     private = {}
     for change in changes:
         if change.changed_in in shared:
-            by_place[change.holder, change.key] = change
+            by_place[change.owner, change.key] = change
         elif change.is_in_place and change.data in shared:
             by_place[change.data] = change
         else:
@@ -119,7 +165,7 @@ def _unchanged(held: HeldData, nodes: set[Node], names: set[str]) -> dict[str, D
     """Data that a version left alone, where the other has changed its own data of that name."""
     data = {node.name: node for node in nodes if node.keeper} if names else {}
     return {
-        name: DataChange(name, node.parent, node.key, node.parent, node, True, held.original(node))
+        name: DataChange(name=name, after=held.original(node), data=node, owner=node.parent)
         for name, node in data.items()
         if name in names
     }
@@ -131,15 +177,8 @@ def _variables_only_in(
     return [name for name in sorted(own.keys() - others - returned) if _is_a_variable(own[name])]
 
 
-def _started_equal(held: HeldData, a: DataChange, b: DataChange, tolerance: Tolerance) -> bool:
-    if a.data is None or b.data is None:
-        return a.data is b.data
-    originals = held.original(a.data), held.original(b.data)
-    return not _agreement(a.name, *originals, tolerance).differences
-
-
 def _is_a_variable(change: DataChange) -> bool:
     """Data that was there before, and that is not part of an object, such as a layer's buffer."""
-    if change.data is None or change.holder is None or is_labkits_own(change.holder):
+    if change.data is None or change.owner is None or is_labkits_own(change.owner):
         return False
-    return all(node.holder is not holders.OBJECT for node in change.holder.way_here())
+    return all(node.access is not access.OBJECT for node in change.owner.path())

@@ -50,7 +50,7 @@ def epsilon(*arrays: Array) -> float:
     return max(steps, default=0.0)
 
 
-class Limit(NamedTuple):
+class Allowance(NamedTuple):
     """A value is within it if |got - expected| <= atol + rtol * |expected|."""
 
     step: float  # of the precision that it allows for
@@ -61,19 +61,19 @@ class Limit(NamedTuple):
 
 def limits(
     tolerance: Tolerance, expected: Precision, got: Precision, typical: float, is_scalar: bool
-) -> list[Limit]:
+) -> list[Allowance]:
     """The limits to try, in order. A version's own dtype can only add one that has a doubt.
 
     A value near zero is what is left of larger ones, and carries their rounding error, so the
     absolute tolerance follows `typical`, the usual size of the baseline's values.
     """
 
-    def limit(step: float, rtol: float, doubt: str | None = None) -> Limit:
-        return Limit(
+    def limit(step: float, rtol: float, doubt: str | None = None) -> Allowance:
+        return Allowance(
             step, rtol, rtol * typical if tolerance.atol is None else tolerance.atol, doubt
         )
 
-    def narrower(step: float, doubt: str | None = None) -> Limit:
+    def narrower(step: float, doubt: str | None = None) -> Allowance:
         if step <= FLOAT32_STEP:
             return limit(step, tolerance.rtol_for(step), doubt)
         # Rounding moves a value by half a step at most.

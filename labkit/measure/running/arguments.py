@@ -49,7 +49,7 @@ class Arguments:
 
     @property
     def inputs(self) -> list[Any]:
-        """The arrays at any depth, and whatever else is an argument itself, such as a list."""
+        """The arrays, also those in lists, tuples and dicts, and then the other arguments."""
         args, kwargs = self.given
         return [*self.arrays, *(v for v in (*args, *kwargs.values()) if not is_of_any_library(v))]
 

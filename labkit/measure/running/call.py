@@ -90,50 +90,52 @@ class Call:
         self.session.progress(f"{self.name}: {activity}")
 
     def run(
-        self, instrument: AbstractContextManager[Any] | None = None, checked: bool = False
+        self, instrument: AbstractContextManager[Any] | None = None, is_compared: bool = False
     ) -> Outcome:
         """One call. The set-up and the copying are outside the instrument and the clock.
 
-        `checked` says that its result will be compared with another.
+        `is_compared` says that its result will be compared with another. If the very first call is
+        such a one, a debugger or coverage sees it.
         """
         device = self.arguments.device
         with device.borrowed() if device and device.model else nullcontext():
-            return self._run(instrument, checked)
+            return self._run(instrument, is_compared)
 
-    def _run(self, instrument: AbstractContextManager[Any] | None, checked: bool) -> Outcome:
+    def _run(self, instrument: AbstractContextManager[Any] | None, is_compared: bool) -> Outcome:
         if self._before_setup is not None:
             self._before_setup()
         if self.setup is not None:
             self.session.interruptible(self.setup)
         args, kwargs = self.session.interruptible(self.arguments.fresh)
-        wait_for(self.devices)  # the copying may still be queued
+        wait_for((args, kwargs), self.devices)  # the copying may still be queued
         self._runs.so_far += 1
         # Coverage or a debugger sees the first call, and is kept out of the later ones' times.
         # It must be put back by the frame that took it away, or coverage loses its place.
         tracer = sys.gettrace()
         try:
-            if self.runs > 1 or not checked:
+            if self.runs > 1 or not is_compared:
                 sys.settrace(None)
             with instrument or nullcontext():
-                return self.session.interruptible(self._timed, args, kwargs, checked)
+                return self.session.interruptible(self._timed, args, kwargs, is_compared)
         finally:
             sys.settrace(tracer)
 
-    def _timed(self, args: tuple[Any, ...], kwargs: dict[str, Any], checked: bool) -> Outcome:
-        function, may_queue_work = self.function, "gpu" in self.devices
+    def _timed(self, args: tuple[Any, ...], kwargs: dict[str, Any], is_compared: bool) -> Outcome:
+        function = self.function
+        to_wait_for = [adapter for adapter in ADAPTERS if adapter.may_queue_work(self.devices)]
         start = perf_counter()
         result = function(*args, **kwargs)
         if is_generator := issubclass(type(result), LAZY):
-            result = self._drain(result, checked)
-        if may_queue_work:
-            wait_for(self.devices)
+            result = self._drain(result, is_compared)
+        for adapter in to_wait_for:
+            adapter.wait(result)
         seconds = perf_counter() - start
         return Outcome(result, (args, kwargs), seconds, is_generator)
 
-    def _drain(self, generator: Any, checked: bool) -> list[Any]:
+    def _drain(self, generator: Any, is_compared: bool) -> list[Any]:
         """A generator does its work only as it is read."""
         stream: Iterable[Any] = itertools.islice(generator, MOST_YIELDED + 1)
-        if checked:  # each item may be the same buffer, with other values in it
+        if is_compared:  # each item may be the same buffer, with other values in it
             stream = (map_arrays(_values_of, item, is_of_any_library) for item in stream)
         items = list(stream)
         if len(items) > MOST_YIELDED:
@@ -144,9 +146,10 @@ class Call:
         return items
 
 
-def wait_for(devices: frozenset[str]) -> None:
+def wait_for(value: object, devices: frozenset[str]) -> None:
     for adapter in ADAPTERS:
-        adapter.wait(devices)
+        if adapter.may_queue_work(devices):
+            adapter.wait(value)
 
 
 def _values_of(array: Array) -> Array:

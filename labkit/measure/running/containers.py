@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...classes import class_attribute, is_a
+from ...classes import class_attribute, instance_dict, is_a
 from ...devices import Array, is_array
 
 CONTAINERS = (list, tuple, dict)
@@ -77,6 +77,11 @@ def map_arrays(
 
 
 def tuple_like(original: tuple[Any, ...], items: list[Any]) -> tuple[Any, ...]:
-    if type(original) is tuple or hasattr(original, "_fields"):
-        return tuple.__new__(type(original), items)
-    return type(original)(items)
+    """Of the original's class, without its constructor, whose parameters may be anything."""
+    kind = type(original)
+    if hasattr(kind, "n_sequence_fields"):  # defined in C, as the results of torch.max are
+        return kind(items)
+    new = tuple.__new__(kind, items)
+    if attributes := instance_dict(original):
+        vars(new).update(attributes)
+    return new

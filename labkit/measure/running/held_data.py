@@ -9,22 +9,24 @@ else, such as a list that a function logs to, is left as the calls made it, and 
 import operator
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...classes import package_of_class
 from ...devices import host_memory
 from ...devices.adapters import adapter_of
 from ...own_errors import OwnErrors
-from . import holders, keepers
-from .containers import is_plain
-from .holders import Contents, pairs_in
+from . import access, keepers
+from .access import Contents, pairs_in
+from .containers import is_flat, is_plain
 from .keepers import keeper_for
-from .reachable import MOST_OBJECTS, Node, Reachable, closure_of, holder_of
+from .naming import listed
+from .reachable import MOST_OBJECTS, Node, Reachable, access_for, with_all_reached
 
 # The saved copies may take this share of the memory that is free.
 SHARE_OF_MEMORY = 0.25
-MOST_NAMES = 5
+ITSELF = ""  # what follows an object's name to name the object itself
 SAVING = "saving the data that the code holds"
 
 
@@ -38,19 +40,25 @@ class Gone:
 GONE = Gone()
 
 
-class DataChange(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class DataChange:
     name: str
-    holder: Node | None  # None for an argument
-    key: Any
-    # The holder itself, or the outermost one in which something around it was replaced.
-    changed_in: Node | None
-    data: Node | None  # what was there before; None if that was no data
-    is_in_place: bool
     after: Any  # a copy of what is there now
+    data: Node | None  # what was there before; None if that was no data
+    is_in_place: bool = True
+    # The object that holds it, and under which key. An argument has none.
+    owner: Node | None = None
+    key: Any = None
+    # The owner, unless that was itself replaced: then the object in which that was done.
+    changed_in: Node | None = None
 
 
 class HeldData:
-    def __init__(self, reachable: Reachable, errors: OwnErrors) -> None:
+    def __init__(
+        self, reachable: Reachable, errors: OwnErrors, is_a_stand_in: bool = False
+    ) -> None:
+        """A stand-in is for a measurement whose data could not be saved."""
+        self._is_a_stand_in = is_a_stand_in
         self.reachable, self._errors = reachable, errors
         self._nodes = list(reachable.nodes.values())
         data = [node for node in self._nodes if node.keeper]
@@ -58,17 +66,18 @@ class HeldData:
         self._positions = {
             node: position
             for node in self._nodes
-            if node.holder in (holders.CLOSED, holders.OBJECT)
+            if node.access in (access.OPAQUE, access.OBJECT)
             and (position := keepers.position_of(node.value)) is not None
         }
-        self._holding_data = closure_of(data, _owners(self._nodes).__getitem__)
-        objects = (node for node in self._holding_data if node.holder is holders.OBJECT)
-        self._put_back_whole = closure_of(objects, lambda node: node.parts)
+        self._holding_data = with_all_reached(data, _owners(self._nodes).__getitem__)
+        objects = (node for node in self._holding_data if node.access is access.OBJECT)
+        self._put_back_whole = with_all_reached(objects, lambda node: node.parts)
 
     @property
     def is_complete(self) -> bool:
         """Whether every change to the data is noticed."""
-        return self.reachable.is_complete and not (self._unsaved or self._errors.notes)
+        has_gaps = self._is_a_stand_in or self._unsaved or self._errors.notes
+        return self.reachable.is_complete and not has_gaps
 
     def original(self, data: Node) -> Any:
         """The values that it had at the start."""
@@ -83,7 +92,7 @@ class HeldData:
     def _changes(self, nodes: list[Node]) -> list[DataChange]:
         altered = {node for node in nodes if node.keeper and self._is_altered(node)}
         found = [
-            DataChange(node.name, None, None, None, node, True, _copy_of(node.value))
+            DataChange(name=node.name, after=_copy_of(node.value), data=node)
             for node in nodes
             if node in altered and node.parent is None
         ]
@@ -103,12 +112,36 @@ class HeldData:
             data = self.reachable.node_of(old)
             data = data if data and data.keeper else None
             if data in altered or (new is not old and (data or keeper_for(new))):
-                name = node.name + node.holder.path_step(key)
-                yield DataChange(name, node, key, changed_in, data, new is old, _copy_of(new))
+                yield DataChange(
+                    name=node.name + node.access.path_step(key),
+                    after=_copy_of(new),
+                    data=data,
+                    is_in_place=new is old,
+                    owner=node,
+                    key=key,
+                    changed_in=changed_in,
+                )
+
+    def other_changes(self, among: set[Node]) -> dict[str, Any]:
+        """By name, what is different now besides the data, such as a count or a list of numbers.
+
+        Each has its new value if that is plain and is put back between versions, and else None.
+        """
+        found: dict[str, Any] = {}
+        with self._errors.noted("looking for changes in the data that the code holds"):
+            inside_data = with_all_reached((n for n in among if n.keeper), lambda n: n.parts)
+            for node in filter(_refers_to_other_things, among - inside_data):
+                for step, value in _changed_items(node, node.access.read(node.value)):
+                    if _concerns_the_user(node, step) and not keeper_for(value):
+                        is_comparable = node in self._put_back_whole and is_flat(
+                            value if type(value) is list else [value]
+                        )
+                        found[node.name + step] = value if is_comparable else None
+        return found
 
     def _is_altered(self, data: Node) -> bool:
         if data.keeper is keepers.SPARSE:
-            return any(map(self._has_changed, closure_of([data], lambda node: node.parts)))
+            return any(map(self._has_changed, with_all_reached([data], lambda node: node.parts)))
         return self._has_new_values(data)
 
     def _has_new_values(self, node: Node) -> bool:
@@ -120,7 +153,7 @@ class HeldData:
         return self._has_new_values(node) or _refers_to_other_things(node)
 
     def put_back(self, among: Iterable[Node] | None = None) -> list[str]:
-        """Returns the names of what has changed and stays so."""
+        """Undo the changes, as far as the rules above allow. Returns the names of the rest."""
         nodes = self._nodes if among is None else list(among)
         left = []
         # A data frame comes last, since putting back the arrays inside it is often enough.
@@ -129,48 +162,41 @@ class HeldData:
                 steps = self._put_back(node)
             except Exception as error:  # the rest must still be put back
                 self._errors.add(error, "putting back the data that the code holds")
-                steps = [""]
+                steps = [ITSELF]
             left += [node.name + step for step in steps if _concerns_the_user(node, step)]
         return left
 
     def _put_back(self, node: Node) -> list[str]:
-        """Returns what stays changed, as what follows the node's name: ".steps", or ""."""
+        """Returns what stays changed, as what follows the node's name: ".steps", or ITSELF."""
         left = self._put_back_contents(node) if _refers_to_other_things(node) else []
         if node.keeper and self._has_new_values(node):
             if not node.keeper.restore(node.value, self._saved[node]):
-                left.append("")
+                left.append(ITSELF)
         elif node in self._positions and keepers.position_of(node.value) != self._positions[node]:
-            left.append("")
+            left.append(ITSELF)
         return left
 
     def _put_back_contents(self, node: Node) -> list[str]:
-        assert node.holder.write is not None
-        before, now = node.contents, node.holder.read(node.value)
+        before, now = node.contents, node.access.read(node.value)
         if node in self._put_back_whole:
-            node.holder.write(node.value, before)
-            return []
-        if isinstance(before, list) or isinstance(now, list):
+            wanted = before
+        elif isinstance(before, dict) and isinstance(now, dict):
+            with_data = {key: item for key, item in before.items() if self._holds_data(item)}
+            in_their_old_order = [key for key in before if key in with_data or key in now]
+            wanted = dict.fromkeys(in_their_old_order) | now | with_data
+        else:
             has_only_grown = _is_same(before, list(now)[: len(before)])
-            if has_only_grown or node not in self._holding_data:
-                return [""]
-            node.holder.write(node.value, before)
-            return []
-        with_data = {key: item for key, item in before.items() if self._holds_data(item)}
-        # The keys that it had keep their order.
-        kept = {key: now[key] for key in now if key not in with_data}
-        wanted = {key: None for key in before if key in with_data or key in kept} | kept | with_data
+            wanted = before if node in self._holding_data and not has_only_grown else now
         if not _is_same(wanted, now):
-            node.holder.write(node.value, wanted)
-        keys = [k for k in before | wanted if not _is(before.get(k, GONE), wanted.get(k, GONE))]
-        if node.holder is holders.DICT and len(keys) > 1:
-            return [""]
-        return [node.holder.path_step(key) for key in keys]
+            assert node.access.write is not None
+            node.access.write(node.value, wanted)
+        return [step for step, _ in _changed_items(node, wanted)]
 
     def _holds_data(self, value: Any) -> bool:
         return self.reachable.node_of(value) in self._holding_data
 
     def forget(self) -> None:
-        """Let go of the data and its copies."""
+        """Drop the data and its copies, so that their memory is freed at once."""
         self.reachable.forget()
         self._saved.clear()
 
@@ -194,36 +220,29 @@ class HeldData:
         return [*notes, *self._errors.notes]
 
 
-def listed(names: list[str]) -> str:
-    quoted = [f"`{name}`" for name in dict.fromkeys(names)]
-    if len(quoted) > MOST_NAMES:
-        quoted[MOST_NAMES:] = [f"{len(quoted) - MOST_NAMES:,} more"]
-    return quoted[0] if len(quoted) == 1 else f"{', '.join(quoted[:-1])} and {quoted[-1]}"
-
-
 def is_labkits_own(node: Node | None) -> bool:
     """Whether it is the working memory of one of labkit's layers, or of a lab that calls one."""
     while node is not None:
-        if node.holder is holders.OBJECT and package_of_class(type(node.value)) == "labkit":
+        if node.access is access.OBJECT and package_of_class(type(node.value)) == "labkit":
             return True
-        if node.holder is holders.VARIABLE and node.parent:
+        if node.access is access.VARIABLE and node.parent:
             return str(getattr(node.parent.value, "__module__", "")).startswith("labkit.")
         node = node.parent
     return False
 
 
 def _concerns_the_user(node: Node, last_step: str) -> bool:
-    """A library's private attributes, which are mostly caches, do not."""
-    way = node.way_here()
-    steps = [*(a.holder.path_step(b.key) for a, b in pairwise(way)), last_step]
+    """Whether a change is worth a note. One to a library's private attribute, a cache, is not."""
+    way = node.path()
+    steps = [*(a.access.path_step(b.key) for a, b in pairwise(way)), last_step]
     for owner, step in zip(way, steps, strict=True):
-        if owner.holder is holders.OBJECT and step.startswith("._") and owner.is_of_a_library:
+        if owner.access is access.OBJECT and step.startswith("._") and owner.is_of_a_library:
             return False
     return not is_labkits_own(node)
 
 
 def _save_what_fits(data: list[Node], errors: OwnErrors) -> tuple[dict[Node, Any], list[Node]]:
-    """The smallest come first. Also returns those for which there was no room."""
+    """Saves the data, from the smallest up. Returns that, and those for which there was no room."""
     sizes, saved, unsaved = {}, {}, []
     for node in data:
         with errors.noted(SAVING):
@@ -256,33 +275,51 @@ def _owners(nodes: list[Node]) -> dict[Node, list[Node]]:
     """For each node, those that hold it. An object holds what its class does."""
     owners = defaultdict(list)
     for node in nodes:
-        for part in (*node.parts, *(node.uses if node.holder is holders.OBJECT else ())):
+        for part in (*node.parts, *(node.uses if node.access is access.OBJECT else ())):
             owners[part].append(node)
     return owners
 
 
 def _with_current_contents(nodes: list[Node]) -> Iterator[tuple[Node, Contents, Node]]:
-    """Each holder, the contents of whatever has taken its place, and where that was put.
+    """Each node, the contents of whatever has taken its place, and where that was put.
 
     Parents must come before their children.
     """
     changed: dict[Node | None, tuple[dict[Any, Any], Node]] = {}
     whole = (keepers.SPARSE, keepers.TABLES)  # these are compared whole, and not part by part
-    inside_whole = closure_of((node for node in nodes if node.keeper in whole), lambda n: n.parts)
+    inside_whole = with_all_reached(
+        (node for node in nodes if node.keeper in whole), lambda n: n.parts
+    )
     for node in (node for node in nodes if node not in inside_whole):
-        value, holder, changed_in = node.value, node.holder, node
+        value, way_in, changed_in = node.value, node.access, node
         if node.label is None and node.parent in changed and node.key is not None:
             siblings, parent_changed_in = changed[node.parent]
             if (value := siblings.get(node.key, GONE)) is not node.value:
-                holder, changed_in = holder_of(value), parent_changed_in
-        now = holder.read(value)
+                way_in, changed_in = access_for(value), parent_changed_in
+        now = way_in.read(value)
         if not _is_same(node.contents, now):
             changed[node] = dict(pairs_in(now)), changed_in
         yield node, now, changed_in
 
 
+def _changed_items(node: Node, now: Contents) -> list[tuple[str, Any]]:
+    """What follows the node's name for each item that is not as it was, and its new value.
+
+    A list, or a dict in which several items have changed, is named as a whole.
+    """
+    before = node.contents
+    if _is_same(before, now):
+        return []
+    if not (isinstance(before, dict) and isinstance(now, dict)):
+        return [(ITSELF, now)]
+    keys = [key for key in before | now if not _is(before.get(key, GONE), now.get(key, GONE))]
+    if node.access is access.DICT and len(keys) != 1:
+        return [(ITSELF, now)]
+    return [(node.access.path_step(key), now.get(key, GONE)) for key in keys]
+
+
 def _refers_to_other_things(node: Node) -> bool:
-    return bool(node.holder.write) and not _is_same(node.contents, node.holder.read(node.value))
+    return bool(node.access.write) and not _is_same(node.contents, node.access.read(node.value))
 
 
 def _is_same(before: Contents, now: Contents) -> bool:

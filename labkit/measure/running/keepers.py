@@ -53,7 +53,11 @@ class TableKeeper:
 
 
 class SparseKeeper:
-    """A sparse matrix is put back attribute by attribute, like any object. This is to compare."""
+    """Saves a copy only so that the matrix can be compared whole.
+
+    The matrix is an ordinary object that holds arrays, and is put back as such an object is. So
+    there is no change for this keeper to find or to undo.
+    """
 
     def save(self, matrix: Any) -> Copy:
         return Copy(matrix.copy())

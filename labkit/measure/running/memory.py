@@ -8,7 +8,7 @@ from ...devices.cpu import allocator
 
 
 def require(size: float, what: str, room: int | None = None) -> None:
-    """The room is the host's, unless it is given."""
+    """Raise MemoryError if `size` bytes do not fit in `room`, by default the host's free memory."""
     room = host_memory.available() if room is None else room
     if size > room:
         raise MemoryError(_refusal(f"{what} needs about {size / 1e6:,.0f} MB", room))

@@ -11,21 +11,15 @@ import numpy as np
 
 from ...classes import bases_of, instance_dict, is_a, members_of, module_of_class, name_of_class
 from ...devices.adapters import NUMPY
-from ...devices.adapters.bounds import as_plain
 from ...source.scope import is_own_file, wrapped_by
 from ...source.swap import all_codes
-from . import holders, keepers
+from . import access
+from .access import Access, Contents, Variable, access_for, pairs_in
 from .call import Call
 from .containers import is_container, is_flat, is_plain
-from .holders import Contents, Holder, Variable, holder_for, pairs_in
 from .keepers import Keeper, keeper_for
 
 MOST_OBJECTS = 100_000
-
-TABLE_ARRAYS = Holder(keepers.arrays_inside_table, None, lambda _: "")
-# An array of objects may hold other arrays, or lists, as a ragged one does.
-OBJECT_ARRAY = Holder(lambda array: list(as_plain(array).flat), None, "[{}]".format)
-NOTHING_INSIDE = Holder(lambda _: [], None, str)
 
 
 @dataclass(eq=False, slots=True)
@@ -33,7 +27,7 @@ class Node:
     """One object, and what it referred to when it was found."""
 
     value: Any
-    holder: Holder
+    access: Access
     keeper: Keeper | None  # if it is data
     # The way by which it was first reached: a name of its own, or a key in its parent.
     label: str | None
@@ -43,7 +37,7 @@ class Node:
     parts: list["Node"] = field(default_factory=list)  # the objects in its contents
     uses: list["Node"] = field(default_factory=list)  # the classes and variables that it leads to
 
-    def way_here(self) -> list["Node"]:
+    def path(self) -> list["Node"]:
         """The nodes from the last one that has a name of its own to this one."""
         way = [self]
         while way[-1].label is None and way[-1].parent:
@@ -57,13 +51,16 @@ class Node:
     @property
     def name(self) -> str:
         """Such as model.layers[0].weights."""
-        first, *rest = self.way_here()
-        steps = (node.parent.holder.path_step(node.key) for node in rest if node.parent)
+        first, *rest = self.path()
+        steps = (node.parent.access.path_step(node.key) for node in rest if node.parent)
         return f"{first.label}{''.join(steps)}"
 
 
 class Reachable:
-    """It follows the globals that the user's own functions name, and not a library's."""
+    """A graph of the objects that some calls can reach, as they are when it is made.
+
+    It follows the globals that the user's own functions name, and not a library's.
+    """
 
     def __init__(self, calls: list[Call]) -> None:
         self.nodes: dict[object, Node] = {}
@@ -84,12 +81,14 @@ class Reachable:
         return self.nodes.get(id(value))
 
     def forget(self) -> None:
-        """Let go of the user's objects now. The nodes refer to each other, and so would linger."""
+        """Drop the user's objects now. The nodes refer to each other, and so are freed late."""
         for node in self.nodes.values():
             node.value, node.contents = None, []
 
     def reached_by(self, call: Call) -> set[Node]:
-        return closure_of(self._roots.get(call.name, ()), lambda node: (*node.parts, *node.uses))
+        return with_all_reached(
+            self._roots.get(call.name, ()), lambda node: (*node.parts, *node.uses)
+        )
 
     def _arguments_of(self, call: Call) -> Iterator[Node]:
         args, kwargs = call.arguments.given
@@ -109,7 +108,7 @@ class Reachable:
                 self.is_complete = False
                 return []
             keeper = keeper_for(value)
-            node = self.nodes[identity] = Node(value, holder_of(value), keeper, label, parent, key)
+            node = self.nodes[identity] = Node(value, access_for(value), keeper, label, parent, key)
             self._waiting.append(node)
         return [self.nodes[identity]]
 
@@ -123,13 +122,13 @@ class Reachable:
             file = (instance_dict(value) or {}).get("__file__")
             if type(file) is str and is_own_file(file):
                 self._modules[node] = set()
-        node.contents = node.holder.read(value)
+        node.contents = node.access.read(value)
         if not is_flat(node.contents):
             for key, item in pairs_in(node.contents):
                 node.parts += self._found(item, _label_inside(node, key), node, key)
-        if node.holder is holders.OBJECT:
+        if node.access is access.OBJECT:
             node.uses += self._found(type(value), None, node)
-        elif node.holder is holders.CLOSED:
+        elif node.access is access.OPAQUE:
             node.uses += self._found(wrapped_by(value), node.name)
         elif node.keeper is NUMPY or is_container(value):
             # A subclass of an array or of a container can have attributes as well.
@@ -140,7 +139,7 @@ class Reachable:
     def _attributes_of(self, node: Node) -> list[Node]:
         found = self._found(instance_dict(node.value), node.name)
         for attributes in found:
-            attributes.holder = holders.ATTRIBUTES
+            attributes.access = access.ATTRIBUTES
         return found
 
     def _look_into_function(self, node: Node) -> None:
@@ -184,21 +183,10 @@ class Reachable:
                 done.add(name)
 
 
-def holder_of(value: Any) -> Holder:
-    keeper = keeper_for(value)
-    if keeper is keepers.TABLES:
-        return TABLE_ARRAYS
-    if keeper is NUMPY and NUMPY.layout(value).dtype == object and NUMPY.can_read(value):
-        return OBJECT_ARRAY
-    if keeper is keepers.SPARSE:
-        return holders.OBJECT
-    if keeper or is_a(value, (type, ModuleType)):
-        return NOTHING_INSIDE
-    return holders.FUNCTION if type(value) is FunctionType else holder_for(value)
-
-
-def closure_of(start: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> set[Node]:
-    """These nodes, their neighbours, and so on."""
+def with_all_reached(
+    start: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]
+) -> set[Node]:
+    """These nodes, their neighbours, the neighbours of those, and so on."""
     found = set(start)
     waiting = list(found)
     while waiting:
@@ -222,7 +210,7 @@ def _is_library_class(kind: type) -> bool:
 
 def _label_inside(node: Node, key: Any) -> str | None:
     """The object of the method that is measured is `self`, as its own code calls it."""
-    return node.label if node.holder is holders.METHOD and key == "__self__" else None
+    return node.label if node.access is access.METHOD and key == "__self__" else None
 
 
 def _not_copied(named: list[tuple[str, Any]], copied: dict[int, Any]) -> Iterator[tuple[str, Any]]:
@@ -234,9 +222,9 @@ def _not_copied(named: list[tuple[str, Any]], copied: dict[int, Any]) -> Iterato
             yield name, value
         elif id(value) not in seen:
             seen.add(id(value))
-            holder = holder_of(value)
-            if not is_flat(contents := holder.read(value)):
-                waiting += [(name + holder.path_step(k), item) for k, item in pairs_in(contents)]
+            way_in = access_for(value)
+            if not is_flat(contents := way_in.read(value)):
+                waiting += [(name + way_in.path_step(k), item) for k, item in pairs_in(contents)]
             if not np.ma.isMaskedArray(value):  # whose copy has a mask of its own
                 waiting += [(f"{name}.{k}", v) for k, v in (instance_dict(value) or {}).items()]
 

@@ -9,7 +9,7 @@ from ...own_errors import OwnErrors
 from .arguments import Arguments
 from .call import Call
 from .held_data import SAVING, HeldData
-from .reachable import Reachable, closure_of
+from .reachable import Reachable, with_all_reached
 
 T = TypeVar("T")
 
@@ -19,7 +19,8 @@ NO_HISTORY = (
 )
 RESIZES = (
     "The code resizes an array in place, which NumPy allows only if nothing else refers to it. So "
-    "labkit could not keep hold of the code's data, and has put none of it back."
+    "labkit could not save the data that the code holds. It has put none of it back, and "
+    "compared none."
 )
 
 
@@ -33,12 +34,16 @@ def with_data_put_back(
         if not is_refusal_to_resize(error):
             raise
     # This is outside the handler, whose traceback still refers to the arrays.
-    return measure(calls, HeldData(Reachable([]), OwnErrors())), [RESIZES]
+    try:
+        return measure(calls, HeldData(Reachable([]), OwnErrors(), is_a_stand_in=True)), [RESIZES]
+    except Exception as error:
+        error.add_note(RESIZES)
+        raise
 
 
 def is_refusal_to_resize(error: ValueError) -> bool:
-    """NumPy has no class of its own for this error."""
-    return str(error).startswith("cannot resize")
+    """Because something else refers to the array. NumPy has no class of its own for this error."""
+    return str(error).startswith("cannot resize an array that")
 
 
 def _safeguarded(
@@ -66,7 +71,7 @@ def _prepared(calls: list[Call], errors: OwnErrors) -> tuple[list[Call], HeldDat
     held = HeldData(reachable, errors)
     # Like an array, a data frame or a sparse matrix that is an argument is as new for each call.
     data = [node for node in reachable.arguments if node.keeper]
-    parts = closure_of(data, lambda node: node.parts)
+    parts = with_all_reached(data, lambda node: node.parts)
     reset = functools.partial(held.put_back, parts) if parts else None
     return [call.starting_from(arguments, reset) for call in calls], held
 

@@ -18,7 +18,7 @@ T = TypeVar("T")
 Progress = Callable[[str], None]
 
 # Two measurements at once would disturb each other's times, and swap each other's code.
-_turn = threading.Lock()
+_one_at_a_time = threading.Lock()
 _current = threading.local()
 OWN_FRAMES = 100  # the instruments take these from the depth that the user's code may reach
 INTERRUPTED = "KeyboardInterrupt: the measurement was stopped."
@@ -67,7 +67,7 @@ class Session:
         try:
             with (
                 self._catching_interrupts(),
-                self._taking_a_turn(),
+                self._as_the_only_measurement(),
                 at_current_lines(),
                 # A count in another thread must not take this measurement for part of its work.
                 handlers.unwatched(),
@@ -83,8 +83,8 @@ class Session:
             raise
 
     @contextmanager
-    def _taking_a_turn(self) -> Iterator[None]:
-        while not _turn.acquire(timeout=0.1):
+    def _as_the_only_measurement(self) -> Iterator[None]:
+        while not _one_at_a_time.acquire(timeout=0.1):
             self.progress("Waiting for another measurement to end, or to be stopped")
             self._raise_pending()
         _current.session, state.measurement = self, object()
@@ -96,7 +96,7 @@ class Session:
             _current.session = state.measurement = None
             if sys.getrecursionlimit() == depth + OWN_FRAMES:
                 sys.setrecursionlimit(depth)
-            _turn.release()
+            _one_at_a_time.release()
 
     @contextmanager
     def _catching_interrupts(self) -> Iterator[None]:

@@ -19,7 +19,7 @@ class CompileTime:
 
 @contextmanager
 def compile_time(call: Call) -> Iterator[CompileTime]:
-    """It is known once the block ends. It covers labkit's CUDA kernels and all of Numba's."""
+    """Times the compiling of labkit's CUDA kernels and, if it is already imported, by Numba."""
     spent = CompileTime()
     starts: list[float] = []
     thread = threading.get_ident()

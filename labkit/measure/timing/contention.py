@@ -8,7 +8,7 @@ from typing import NamedTuple
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from ..running.call import Call
-from .rounds import turn
+from .rounds import time_one_call
 
 BUSY = (
     "The machine was busy with other work, so the times are longer and less steady than usual. "
@@ -16,11 +16,13 @@ BUSY = (
 )
 # A thread that is kept from running for this share of the time is on a busy machine.
 BUSY_SHARE = 0.25
-PROBE_SECONDS = 0.05  # several of the turns that a system gives to each program
-# A library's threads fight if the call is this many times quicker without them. They lose whole
-# turns on the processor, so a quicker call than this cannot be suffering from it.
-FIGHT_RATIO, SHORTEST_FIGHT = 2.0, 0.5e-3
-MOST_FROM_A_BUSY_SPELL = 10  # times as long, for a call that has no threads
+PROBE_SECONDS = 0.05  # several of the time slices that a system gives to each program
+# A library's threads are to blame if the call is this many times quicker without them.
+LEAST_GAIN_FROM_ONE_THREAD = 2.0
+# Threads that wait for a core lose whole time slices, so a quicker call is not affected.
+SHORTEST_AFFECTED_CALL = 0.5e-3
+# Other programs alone make a call at most about this many times as long.
+MOST_SLOWDOWN_WITHOUT_THREADS = 10
 SHARE_OF_WORKING_THREADS = 0.02
 PAIRS = 5
 
@@ -47,24 +49,30 @@ class Usage(NamedTuple):
 
 class Contention(NamedTuple):
     notes: tuple[str, ...] = ()
-    threads_fight: bool = False
+    needs_one_thread: bool = False
 
     def avoided(self) -> AbstractContextManager[object]:
-        """Limits the libraries to one thread each, if their threads fight."""
-        return threadpool_limits(1) if self.threads_fight else nullcontext()
+        """Limits the libraries to one thread each, if their threads slow the calls down."""
+        return threadpool_limits(1) if self.needs_one_thread else nullcontext()
 
 
 def contention(calls: list[Call], seconds: list[float], used: Usage) -> Contention:
     """`seconds` are the calls' times, and `used` covers the period in which they were taken."""
-    fights = []
-    if used.other_threads > SHARE_OF_WORKING_THREADS * used.clock and max(seconds) > SHORTEST_FIGHT:
+    on_threads = []
+    if (
+        used.other_threads > SHARE_OF_WORKING_THREADS * used.clock
+        and max(seconds) > SHORTEST_AFFECTED_CALL
+    ):
         pools = ThreadpoolController()
         if any(pool["num_threads"] > 1 for pool in pools.info()):
-            found = (_fight(call, each, pools) for call, each in zip(calls, seconds, strict=True))
-            fights = [note for note in found if note]
+            found = (
+                _note_on_threads(call, each, pools)
+                for call, each in zip(calls, seconds, strict=True)
+            )
+            on_threads = [note for note in found if note]
     # Code that sleeps or reads files waits too, so it takes a probe to tell why this thread did.
     is_busy = used.waiting > BUSY_SHARE * used.clock and is_busy_now()
-    return Contention((BUSY, *fights) if is_busy else tuple(fights), bool(fights))
+    return Contention((BUSY, *on_threads) if is_busy else tuple(on_threads), bool(on_threads))
 
 
 def is_busy_now() -> bool:
@@ -76,21 +84,22 @@ def is_busy_now() -> bool:
     return used.waiting > BUSY_SHARE * used.clock
 
 
-def _fight(call: Call, seconds: float, pools: ThreadpoolController) -> str | None:
+def _note_on_threads(call: Call, seconds: float, pools: ThreadpoolController) -> str | None:
     """A note, if the call was slowed by its own threads."""
-    if seconds < SHORTEST_FIGHT:
+    if seconds < SHORTEST_AFFECTED_CALL:
         return None
     alone: list[float] = []
     threaded: list[float] = []
     for _ in range(PAIRS):
         with pools.limit(limits=1):
-            alone.append(turn(call, 0))
-        if len(alone) > 1 and seconds < FIGHT_RATIO * min(alone):
+            alone.append(time_one_call(call))
+        if len(alone) > 1 and seconds < LEAST_GAIN_FROM_ONE_THREAD * min(alone):
             return None
-        threaded.append(turn(call, 0))
-    # A busy spell slows both of a pair alike. But a fight may also have ended by now.
-    is_fighting_now = all(of(threaded) > FIGHT_RATIO * of(alone) for of in (sum, median))
-    if not (is_fighting_now or seconds > FIGHT_RATIO * MOST_FROM_A_BUSY_SPELL * median(alone)):
+        threaded.append(time_one_call(call))
+    # Other programs slow both calls of a pair alike. But the cores may also be free again by now.
+    gain_now = min(sum(threaded) / sum(alone), median(threaded) / median(alone))
+    gain_then = seconds / median(alone) / MOST_SLOWDOWN_WITHOUT_THREADS
+    if max(gain_now, gain_then) < LEAST_GAIN_FROM_ONE_THREAD:
         return None
     return (
         f"{call.name} took {seconds / median(alone):,.0f} times as long with the usual threads of "

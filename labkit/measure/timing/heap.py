@@ -16,24 +16,29 @@ from ...devices import host_memory
 
 # Blocks from 32 MiB up always get fresh pages, as they do in any program.
 LARGEST_REUSED = 31 * 2**20
-MOST_HOLES = 24
+MOST_STRETCHES = 24
 
 
 @contextmanager
 def warm(working_bytes: int) -> Iterator[None]:
-    """Keep enough free holes in the heap for a working set, each held in place by a pin."""
+    """Leave enough free stretches in the heap for a call's arrays, for as long as the block lasts.
+
+    A small array stays at the start of each. Without it the stretches would merge with the top of
+    the heap, and be handed back to the system.
+    """
     room = host_memory.available() // (4 * LARGEST_REUSED)
-    holes = min(2 + 2 * working_bytes // LARGEST_REUSED, MOST_HOLES, room)
-    pins = []
+    stretches = min(2 + 2 * working_bytes // LARGEST_REUSED, MOST_STRETCHES, room)
+    separators = []
     with suppress(MemoryError):
         np.empty(LARGEST_REUSED, np.uint8)  # freeing it raises the threshold for fresh pages
-        pins = [np.empty(LARGEST_REUSED, np.uint8) for _ in range(holes + 1)]
-    for pin in pins:
-        pin.resize(4096, refcheck=False)  # shrinks in place, and leaves a hole behind it
+        separators = [np.empty(LARGEST_REUSED, np.uint8) for _ in range(stretches + 1)]
+    for array in separators:
+        array.resize(4096, refcheck=False)  # which shrinks it in place, and frees the rest
     yield
+    separators.clear()
 
 
 def give_back() -> None:
-    """Return the holes' pages to the system. Over many runs they would add up."""
+    """Return the free stretches' pages to the system. Over many runs they would add up."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

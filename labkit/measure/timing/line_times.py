@@ -14,6 +14,7 @@ from ..running.call import Call
 Times = Mapping[Place, float]
 
 MANY_HITS = 1000
+REFINEMENTS = 4
 USUAL_OVERHEAD, MOST_OVERHEAD = 0.5e-6, 3e-6  # seconds for each hit
 LEAST_SHARE_KEPT = 0.05  # of a line's time, when the overhead is taken off
 # Lines that add up to less than this share of the call are scaled up to it.
@@ -76,7 +77,8 @@ def least_total(times: Times, hits: Mapping[Place, int]) -> float:
 def without_overhead(times: Times, hits: Mapping[Place, int], call_seconds: float | None) -> Times:
     """Timing adds a little to each hit, which would make a hot loop outweigh the whole call.
 
-    What the lines exceed an ordinary call by is taken off again, the same amount for every hit.
+    The lines then add up to more than an ordinary call. That excess is the cost of timing them, and
+    the same share of it is subtracted for every hit.
     """
     if sum(hits.values()) < MANY_HITS:
         return times
@@ -87,7 +89,8 @@ def without_overhead(times: Times, hits: Mapping[Place, int], call_seconds: floa
     if call_seconds is None:
         return less(USUAL_OVERHEAD)
     each = 0.0
-    for _ in range(4):  # a line that is all overhead has less to give than its share
+    # No line goes below LEAST_SHARE_KEPT, so some excess may be left to share out again.
+    for _ in range(REFINEMENTS):
         each += max(0, sum(less(each).values()) - call_seconds) / sum(hits.values())
     return less(min(each, MOST_OVERHEAD))
 

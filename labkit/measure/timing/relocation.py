@@ -17,11 +17,11 @@ from ...classes import is_a, package_of_class
 from ...devices.adapters import NUMPY, adapter_of
 from ...devices.adapters.blocks import Block, BlockCopies, without_repeats
 from ...devices.adapters.bounds import as_plain, source_of_memory
-from ..running import holders
+from ..running import access
+from ..running.access import pairs_in
 from ..running.call import Call
 from ..running.containers import tuple_like
-from ..running.holders import pairs_in
-from ..running.reachable import Node, Reachable, closure_of
+from ..running.reachable import Node, Reachable, with_all_reached
 
 SMALLEST_BYTES = 1024
 # Each turn copies the arrays twice, which must not take over the race.
@@ -42,6 +42,13 @@ class Relocation:
     def for_call(cls, call: Call) -> "Relocation":
         """An array is moved only if every known reference to its memory can be moved with it."""
         reachable = Reachable([call])
+        try:
+            return cls._planned(reachable)
+        finally:
+            reachable.forget()
+
+    @classmethod
+    def _planned(cls, reachable: Reachable) -> "Relocation":
         nodes = list(reachable.nodes.values())
         if not reachable.is_complete or any(map(_shares_memory, nodes)):
             return cls()
@@ -85,12 +92,12 @@ class Relocation:
 
     def _replace(self, by_id: dict[int, Any]) -> None:
         for node in self.holders:
-            contents = node.holder.read(node.value)
+            contents = node.access.read(node.value)
             for key, item in list(pairs_in(contents)):
                 contents[key] = _replaced(item, by_id)
-            assert node.holder.write is not None
+            assert node.access.write is not None
             if contents:
-                node.holder.write(node.value, contents)
+                node.access.write(node.value, contents)
 
 
 def _replaced(item: Any, by_id: dict[int, Any]) -> Any:
@@ -104,7 +111,7 @@ def _replaced(item: Any, by_id: dict[int, Any]) -> Any:
 
 def _detached(node: Node) -> Node:
     """Without the rest of the graph, which would keep all that it found alive."""
-    return Node(node.value, node.holder, keeper=None, label=None)
+    return Node(node.value, node.access, keeper=None, label=None)
 
 
 def _shares_memory(node: Node) -> bool:
@@ -121,9 +128,12 @@ def _is_only_numpys(block: Block, tensors: list[Any]) -> bool:
 
 
 def _holders_of(arrays: list[Node], owners: dict[Node, list[Node]]) -> set[Node]:
-    """Empty if any of them cannot be changed. A tuple is replaced in what holds it."""
-    passed = closure_of(arrays, lambda n: [o for o in owners[n] if o.holder is holders.TUPLE])
+    """The objects that refer to these arrays, or none if any of those cannot be changed.
+
+    A tuple cannot, but a new one can take its place in whatever holds it.
+    """
+    passed = with_all_reached(arrays, lambda n: [o for o in owners[n] if o.access is access.TUPLE])
     found = {owner for node in passed for owner in owners[node]} - passed
     is_held_elsewhere = any(not owners[node] for node in passed)
-    can_change = all(owner.holder.write and owner.holder is not holders.SET for owner in found)
+    can_change = all(owner.access.write and owner.access is not access.SET for owner in found)
     return found if can_change and not is_held_elsewhere else set()

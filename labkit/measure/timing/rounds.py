@@ -11,10 +11,10 @@ from .relocation import Relocation
 
 SECONDS_FOR_ONE_FUNCTION = 0.1
 SLOW_CALL = 0.05  # seconds
-ALIKE = 1.25
+LARGEST_RATIO_OF_ALIKE_TIMES = 1.25
 MOST_ROUNDS = 200
 # However slow the functions are, an unsettled race gets this many rounds.
-PATIENT_ROUNDS = 20
+ROUNDS_IF_IN_DOUBT = 20
 TICK = get_clock_info("perf_counter").resolution
 
 
@@ -31,8 +31,12 @@ THOROUGH = Effort(turn=0.003, least=0.25, most=1.2, patient=True)
 QUICK = Effort(turn=0.0005, least=0.0, most=0.05, patient=False)
 
 
+def time_one_call(call: Call) -> float:
+    return max(call.run().seconds, TICK)
+
+
 def turn(call: Call, seconds: float) -> float:
-    """The median of as many calls as fit in the time, and at least one."""
+    """One function's share of a round: the median of the calls that fit in it, at least one."""
     end = perf_counter() + seconds
     times = [call.run().seconds]
     while perf_counter() < end:
@@ -44,15 +48,15 @@ def typical_seconds(call: Call) -> float:
     """The time of a warm call, when there is nothing to compare it with."""
     call.say("timing")
     end = perf_counter() + SECONDS_FOR_ONE_FUNCTION
-    times = [turn(call, 0), turn(call, 0)]
+    times = [time_one_call(call), time_one_call(call)]
     # Two slow calls that agree are enough. If they do not, one of them met a stall.
     while perf_counter() < end or (len(times) < 3 and not _are_slow_and_alike(*times)):
-        times.append(turn(call, 0))
+        times.append(time_one_call(call))
     return median_low(times)
 
 
 def _are_slow_and_alike(a: float, b: float) -> bool:
-    return min(a, b) > SLOW_CALL and max(a, b) < ALIKE * min(a, b)
+    return min(a, b) > SLOW_CALL and max(a, b) < LARGEST_RATIO_OF_ALIKE_TIMES * min(a, b)
 
 
 def timed_rounds(calls: list[Call], effort: Effort, label: str) -> list[list[float]]:
@@ -77,7 +81,7 @@ def timed_rounds(calls: list[Call], effort: Effort, label: str) -> list[list[flo
             continue
         if all(verdict.is_settled(verdict.speedup(times[0], other)) for other in times[1:]):
             break
-        if spent > effort.most and (done >= PATIENT_ROUNDS or not effort.patient):
+        if spent > effort.most and (done >= ROUNDS_IF_IN_DOUBT or not effort.patient):
             break
     return times
 
@@ -87,7 +91,7 @@ def _tried_relocation(call: Call) -> Relocation:
     relocation = Relocation.for_call(call)
     try:
         with relocation.in_force():
-            turn(call, 0)
+            time_one_call(call)
     except Exception:
         if not relocation.moves_anything:
             raise

@@ -8,7 +8,14 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from types import BuiltinMethodType, CellType, MemberDescriptorType, MethodType
+from types import (
+    BuiltinMethodType,
+    CellType,
+    FunctionType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+)
 from typing import Any
 
 import numpy as np
@@ -22,26 +29,32 @@ from ...classes import (
     slot_descriptors,
     slots_of,
 )
+from ...devices.adapters import NUMPY
+from ...devices.adapters.bounds import as_plain
+from . import keepers
 from .containers import is_plain
 
-# What a holder referred to at one moment: a list by position, or a dict by key or name.
+# What an object referred to at one moment: a list by position, or a dict by key or name.
 Contents = list[Any] | dict[Any, Any]
 
 # Objects of Python's own library keep its state, and not the user's data. These are the exceptions.
 PLAIN_RECORDS = ("types", "argparse", "collections")
 # Nor do the objects of these packages. They are large, and tied to things outside Python.
-SERVICES = frozenset(
+NOT_LOOKED_INTO = frozenset(
     {"IPython", "ipykernel", "ipywidgets", "traitlets", "zmq", "matplotlib"}
     | {"numba", "llvmlite", "cupy", "cupyx", "_pytest", "pytest", "hypothesis", "labkit"}
 )
-STUDIED = ("labkit.layers.", "labkit.course.")
+# Within labkit, these are like a user's own code.
+LABKITS_LAYERS = ("labkit.layers.", "labkit.course.")
 
 
 @dataclass(frozen=True, eq=False)
-class Holder:
+class Access:
+    """The way into one kind of object."""
+
     read: Callable[[Any], Contents]
     write: Callable[[Any, Any], None] | None  # None if it cannot be changed
-    path_step: Callable[[Any], str]  # from a key to what follows the holder's name, such as "[0]"
+    path_step: Callable[[Any], str]  # from a key to what follows the object's name, such as "[0]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,31 +69,43 @@ def pairs_in(contents: Contents) -> Iterable[tuple[Any, Any]]:
     return contents.items() if isinstance(contents, dict) else enumerate(contents)
 
 
-def holder_for(value: Any) -> Holder:
+def access_for(value: Any) -> Access:
     if type(value) is Variable:
         return VARIABLE
-    if is_a(value, dict):
-        return DICT
-    if is_a(value, (list, deque)):
-        return LIST
-    if is_a(value, set):
-        return SET
-    if is_a(value, tuple):
-        return TUPLE
-    if is_a(value, functools.partial):
-        return PARTIAL
-    if type(value) is MethodType or type(value) is BuiltinMethodType:
-        return METHOD
-    if is_a(value, (np.flatiter, np.nditer)):
-        return CLOSED
-    return OBJECT if _may_hold_users_data(type(value)) else CLOSED
+    if keeper := keepers.keeper_for(value):
+        return _access_for_data(value, keeper)
+    by_class = [
+        (dict, DICT),
+        ((list, deque), LIST),
+        (set, SET),
+        (tuple, TUPLE),
+        (functools.partial, PARTIAL),
+        (FunctionType, FUNCTION),
+        ((MethodType, BuiltinMethodType), METHOD),
+        ((type, ModuleType), NOTHING_INSIDE),  # reachable.py goes through their variables
+        ((np.flatiter, np.nditer), OPAQUE),
+    ]
+    for classes, access in by_class:
+        if is_a(value, classes):
+            return access
+    return OBJECT if _may_hold_users_data(type(value)) else OPAQUE
+
+
+def _access_for_data(value: Any, keeper: keepers.Keeper) -> Access:
+    if keeper is keepers.TABLES:
+        return TABLE_ARRAYS
+    if keeper is keepers.SPARSE:
+        return OBJECT
+    if keeper is NUMPY and NUMPY.layout(value).dtype == object and NUMPY.can_read(value):
+        return OBJECT_ARRAY
+    return NOTHING_INSIDE
 
 
 def _may_hold_users_data(kind: type) -> bool:
     package = package_of_class(kind)
     if package in sys.stdlib_module_names and package != "__main__":
         return package in PLAIN_RECORDS
-    return package not in SERVICES or module_of_class(kind).startswith(STUDIED)
+    return package not in NOT_LOOKED_INTO or module_of_class(kind).startswith(LABKITS_LAYERS)
 
 
 def _base_among(value: Any, *classes: type) -> Any:
@@ -176,7 +201,7 @@ def _read_method(method: Any) -> Contents:
     return {"__self__": method.__self__, "__func__": getattr(method, "__func__", None)}
 
 
-def _read_closed(value: Any) -> Contents:
+def _read_opaque(value: Any) -> Contents:
     """Of an object that is not looked into, only the arrays that it refers to directly."""
     referents = gc.get_referents(value)
     with suppress(ValueError):  # it has been released or closed
@@ -201,14 +226,18 @@ def _no_step(_key: Any) -> str:
     return ""
 
 
-VARIABLE = Holder(_read_variable, _write_variable, _no_step)
-OBJECT = Holder(_read_object, _write_object, _after_a_dot)
-DICT = Holder(_read_dict, _write_dict, _in_brackets)
-ATTRIBUTES = Holder(_read_dict, _write_dict, _after_a_dot)
-LIST = Holder(_read_items, _write_list, _in_brackets)
-SET = Holder(_read_items, _write_set, _no_step)
-TUPLE = Holder(_read_items, None, _in_brackets)
-PARTIAL = Holder(_read_partial, _write_partial, _after_a_dot)
-FUNCTION = Holder(_read_function, _write_function, _after_a_dot)
-METHOD = Holder(_read_method, None, _after_a_dot)
-CLOSED = Holder(_read_closed, None, _no_step)
+VARIABLE = Access(_read_variable, _write_variable, _no_step)
+OBJECT = Access(_read_object, _write_object, _after_a_dot)
+DICT = Access(_read_dict, _write_dict, _in_brackets)
+ATTRIBUTES = Access(_read_dict, _write_dict, _after_a_dot)
+LIST = Access(_read_items, _write_list, _in_brackets)
+SET = Access(_read_items, _write_set, _no_step)
+TUPLE = Access(_read_items, None, _in_brackets)
+PARTIAL = Access(_read_partial, _write_partial, _after_a_dot)
+FUNCTION = Access(_read_function, _write_function, _after_a_dot)
+METHOD = Access(_read_method, None, _after_a_dot)
+OPAQUE = Access(_read_opaque, None, _no_step)
+TABLE_ARRAYS = Access(keepers.arrays_inside_table, None, _no_step)
+# An array of objects may hold other arrays, or lists, as a ragged one does.
+OBJECT_ARRAY = Access(lambda array: list(as_plain(array).flat), None, _in_brackets)
+NOTHING_INSIDE = Access(lambda _: [], None, _no_step)
