@@ -49,11 +49,15 @@ def sim():
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _interrupts_are_heard():
-    """A shell starts a background job with SIGINT ignored, and Python keeps it so."""
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+def _signals_are_heard():
+    """A background job ignores SIGINT, and under `nohup` SIGHUP, and so would its children."""
+    usual = {signal.SIGINT: signal.default_int_handler}
+    if hasattr(signal, "SIGHUP"):
+        usual[signal.SIGHUP] = signal.SIG_DFL
+    inherited = {number: signal.signal(number, handler) for number, handler in usual.items()}
     yield
-    signal.signal(signal.SIGINT, inherited)
+    for number, handler in inherited.items():
+        signal.signal(number, handler)
 
 
 @pytest.fixture(autouse=True)

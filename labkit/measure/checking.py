@@ -9,7 +9,7 @@ from .agreement.outcomes import Agreement, Snapshot, agreement
 from .agreement.tolerance import Tolerance
 from .running.call import Call
 from .running.held_data import HeldData
-from .running.naming import listed
+from .running.naming import as_written, listed
 from .warm_up import Behaviour, WarmUp, behaviour, warm_up
 
 # A random function with few outcomes can repeat itself by chance.
@@ -79,21 +79,26 @@ class Baseline:
         self._reached_so_far |= reached
         warmed, first, second = warm_up(call, self._held, self._tolerance)
         agreed, effects = self._compare(first)
-        is_in_doubt = agreed.differences or effects.differences or warmed.repeat.differences
-        if is_in_doubt and not self._variation.is_found and self._second_if_stateful is None:
+        spoils_baseline = bool(effects.overwritten) and self._depends_on_what_was_changed()
+        doubts = agreed.differences, effects.differences, warmed.repeat.differences, spoils_baseline
+        if any(doubts) and not self._variation.is_found and self._second_if_stateful is None:
             self._variation = self._look_for_variation()
             agreed, effects = self._compare(first)
         varying = self._variation.held_data
         differences = agreed.differences | {
             path: how for path, how in effects.differences.items() if path not in varying
         }
+        if spoils_baseline and not differences and not self._variation.is_found:
+            differences = {effects.overwritten[0]: "is overwritten, and the baseline depends on it"}
         if not differences and not self._variation.is_found:
             later = self._on_second_call(warmed, second).differences
             differences = {f"on a second call, {path}": how for path, how in later.items()}
         notes = dict.fromkeys([*agreed.notes, *effects.notes])
         return Check(
             warm_up=warmed,
-            difference=next((f"{path} {how}" for path, how in differences.items()), None),
+            difference=next(
+                (f"{as_written(path)} {how}" for path, how in differences.items()), None
+            ),
             is_complete=agreed.checked and effects.checked and not self._variation.is_found,
             notes=tuple(f"{call.name}: {note}" for note in notes),
         )
@@ -104,6 +109,13 @@ class Baseline:
             run(agreement, expected.snapshot, got.snapshot, tolerance, self._variation.outcome),
             run(compare_effects, self._held, expected.effects, got.effects, tolerance),
         )
+
+    def _depends_on_what_was_changed(self) -> bool:
+        """Whether the baseline gives another result on the data as the last version left it."""
+        if self._warm_up.repeat.differences:  # it does so anyway
+            return False
+        again = behaviour(self._call, self._held, self._call.run(is_compared=True))
+        return bool(agreement(self._first.snapshot, again.snapshot, self._tolerance).differences)
 
     def _on_second_call(self, warmed: WarmUp, second: Snapshot) -> Agreement:
         """A version can be right once and wrong afterwards, as with a buffer never cleared."""

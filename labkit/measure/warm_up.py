@@ -64,8 +64,8 @@ class WarmUp:
             )
         if self.accumulating:
             notes.append(
-                f"Each call changes {listed(self.accumulating)} further, so the later calls "
-                "worked on other values than the first. labkit has put that data back."
+                f"Each call makes further changes to {listed(self.accumulating)}, so the later "
+                "calls worked on other values than the first."
             )
         return tuple(notes)
 

@@ -87,7 +87,7 @@ def test_one_call_keeps_its_effects():
 
 
 def test_data_that_drifts_is_named():
-    assert "Each call changes `self.w` further" in said(labkit.profile(Model().step, (G,)))
+    assert "further changes to `self.w`," in said(labkit.profile(Model().step, (G,)))
 
 
 def test_it_is_put_back_after_an_error_too():
@@ -176,6 +176,8 @@ def test_a_file_that_was_written_to_is_named(tmp_path):
         (lambda: np.array(["a"], np.dtypes.StringDType()), lambda x: x.fill("b" * 40), str),
         (lambda: np.zeros(2, "i1,f8"), lambda x: x["f1"].fill(1), str),
         (lambda: np.array([[1], [1, 2]], object), lambda x: x[0].append(0), str),
+        (lambda: np.ones(4), lambda x: (x.resize(2, 2), x.fill(2)), str),
+        (lambda: types.MappingProxyType({"w": np.ones(2)}), lambda x: x["w"].fill(2), str),
         (lambda: bytearray(2), lambda x: x.append(1), bytes),
         (lambda: array.array("d", [1]), lambda x: x.append(1), str),
         (lambda: labkit.device("sim").xp.ones((3, 2))[:, 0], lambda x: x.__imul__(2), str),
@@ -217,6 +219,7 @@ def edits_of_a_frame():
     ]
 
 
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
 @pytest.mark.parametrize("edit", edits_of_a_frame())
 def test_a_frame_is_as_new_for_each_call_and_counts_in_agreement(edit):
     pd = needs("pandas")
@@ -258,6 +261,39 @@ def test_working_memory_is_no_difference():
     assert verdicts(with_buffer(1), with_buffer(2), args=(G,)) == ["agrees"]
     assert verdicts(np.negative, lambda g: np.negative(g, out=out), args=(G,)) == ["agrees"]
     assert verdicts(np.sum, lambda g: np.abs(g, out=out).sum(), args=(G,)) == ["unchecked"]
+
+
+def test_a_shared_buffer_is_in_doubt_but_spoiling_the_baseline_s_data_differs():
+    m = Model()
+    m.buffer = np.zeros(500)
+
+    def spoiling(g):
+        total = (m.w * g).sum()
+        m.w.fill(0)
+        return total
+
+    versions = (
+        lambda g: (m.w * g).sum(),
+        lambda g: np.multiply(m.w, g, out=m.buffer).sum(),
+        spoiling,
+    )
+    assert verdicts(*versions, args=(G,)) == ["unchecked", "differs"]
+
+
+def test_a_first_mask_is_taken_off_again():
+    values = np.ma.array([1.0, 30])
+    assert labkit.profile(lambda: values.__setitem__(1, np.ma.masked)).notes == ()
+    assert values.tolist() == [1, 30]
+
+
+def test_sorting_a_sparse_matrix_s_indices_changes_no_value():
+    matrix = scipy.sparse.csr_array(([1.0, 2], [1, 0], [0, 2]))
+    assert verdicts(lambda: matrix.sort_indices() or 1, lambda: 1) == ["agrees"]
+    assert matrix.indices.tolist() == [1, 0]
+
+
+def test_the_global_generator_is_named():
+    assert "changed `np.random`," in said(labkit.profile(lambda: np.random.rand() < 2))
 
 
 def test_a_function_with_a_state_is_compared_by_value_on_both_calls():
@@ -331,7 +367,9 @@ def test_a_number_that_is_all_that_a_call_leaves_is_not_passed_as_checked():
         functools.partial(lambda v: setattr(m, "loss", v), v) for v in (0.3, 0.1 + 0.2, 9.0)
     ]
     assert verdicts(*versions) == ["agrees", "unchecked"]
-    assert verdicts(*[lambda: log.append(1)] * 2, lambda: None) == ["agrees", "unchecked"]
+    assert verdicts(*[lambda: log.append(1)] * 2) == ["unchecked"]
+    adding = [functools.partial(lambda k: m.losses.append(k * m.w), k) for k in (2, 2, 3)]
+    assert verdicts(*adding) == ["agrees", "unchecked"]
 
 
 def test_a_subclass_of_tuple_is_copied_without_its_constructor():

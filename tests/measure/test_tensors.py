@@ -85,6 +85,37 @@ def test_a_training_step_leaves_the_model_and_its_optimizer_as_they_were(torch):
         step(x)
 
 
+def test_gradients_count_in_agreement(torch):
+    model, x = torch.nn.Linear(3, 1), torch.ones(2, 3, requires_grad=True)
+
+    def backward(scale):
+        return lambda x: (scale * model(x)).sum().backward()
+
+    for _ in range(2):  # before the model has gradients, and after
+        both = labkit.compare(backward(1), backward(1), backward(5), args=(x.detach(),))
+        assert (both.variants[1].difference, both.variants[1].checked) == (None, True)
+        assert both.variants[2].difference.startswith("model.weight.grad differs")
+        backward(1)(x)
+    both = labkit.compare(lambda x: x.sum().backward(), lambda x: x.mean().backward(), args=(x,))
+    assert both.variants[1].difference.startswith("argument 0.grad differs")
+
+
+def test_a_lazy_module_stays_usable(torch):
+    model, x = torch.nn.Sequential(torch.nn.LazyLinear(4)), torch.ones(2, 3)
+    both = labkit.compare(model, model.forward, args=(x,))
+    assert (both.variants[1].difference, model(x).shape) == (None, (2, 4))
+    assert "changed `self.0`" in " ".join(both.notes)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_traced_module_is_put_back(torch):
+    x = torch.randn(4, 3)
+    traced = torch.jit.trace(torch.nn.BatchNorm1d(3), x)
+    before = int(traced.num_batches_tracked)
+    labkit.profile(lambda x: traced(x), (x,))
+    assert traced.num_batches_tracked == before
+
+
 def test_a_parameter_that_something_else_knows_is_passed_as_it_is(torch):
     w = torch.ones(3, requires_grad=True)
     optimizer, moved = torch.optim.SGD([w], lr=1), set()

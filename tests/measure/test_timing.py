@@ -78,14 +78,16 @@ def test_a_busy_machine_is_one_where_the_probe_has_to_wait(monkeypatch, share_ru
     ticks = itertools.count()
     monkeypatch.setattr(contention, "is_busy_now", real_is_busy_now)
     monkeypatch.setattr(contention, "PROBE_SECONDS", -1e12)
+    monkeypatch.setattr(contention, "SHORTEST_CALL_ON_A_BUSY_MACHINE", 0)
     monkeypatch.setattr(Usage, "now", lambda: Usage(t := next(ticks), share_run * t, 0))
     for result in (labkit.profile(int), labkit.compare(int, int)):
         assert (contention.BUSY in result.notes) == is_busy
 
 
 def test_code_that_sleeps_is_no_sign_of_a_busy_machine():
+    """The probe finds the machine idle, as it does in every test that does not say otherwise."""
     assert (
-        contention.contention([], [0], Usage(clock=1, this_thread=0, other_threads=0)).notes == ()
+        contention.contention([], [1], Usage(clock=1, this_thread=0, other_threads=0)).notes == ()
     )
 
 

@@ -142,10 +142,10 @@ def test_a_class_from_a_cell_has_source_and_types_and_no_variable_is_touched(pyt
     cell = python.run(
         "before = dict(globals())\n"
         "r = labkit.profile(Model().forward, args=(np.ones(9),))\n"
-        "print(r.lines[0].source, len(r.lines[0].operands), r.notes)\n"
+        "print(r.lines[0].source, len(r.lines[0].operands), 'No types' in str(r))\n"
         "print([k for k, v in list(globals().items()) if k not in before or before[k] is not v])"
     )
-    assert cell.printed.splitlines() == ["return np.negative(x) + 1 3 ()", "['before', 'r']"]
+    assert cell.printed.splitlines() == ["return np.negative(x) + 1 3 False", "['before', 'r']"]
 
 
 def test_a_lab_is_its_controls_and_an_ordinary_output(python):

@@ -63,6 +63,14 @@ class Adapter(ABC):
         """What the library's function or method of that name does, if that is known."""
         return None
 
+    def attached_to(self, array: Array) -> dict[str, Array | None]:
+        """The further arrays that one carries, by attribute, such as its gradient."""
+        return {}
+
+    def hidden_in(self, value: object) -> dict[str, Array]:
+        """The arrays that one of the library's objects keeps in compiled code, by attribute."""
+        return {}
+
     # Copying the arguments of a call.
 
     @abstractmethod

@@ -88,6 +88,8 @@ class BlockCopies:
 
 def without_repeats(array: Array) -> Array:
     """A view with each broadcast axis, which only repeats one element, cut to that element."""
+    if all(array.strides):
+        return array[...]
     return array[(*(slice(None) if stride else slice(1) for stride in array.strides), ...)]
 
 

@@ -36,6 +36,8 @@ CALLS = kinds_by_name(
     }
 )
 
+FEW_VALUES = 1000  # are quicker to compare as bytes
+
 
 class SavedArray(NamedTuple):
     layout: Layout
@@ -63,7 +65,7 @@ class NumPyAdapter(Adapter):
         return id(array), np.ndarray.nbytes.__get__(array)
 
     def can_read(self, array: Array) -> bool:
-        return reach_of(array).is_inside_live_memory
+        return np.ndarray.base.__get__(array) is None or reach_of(array).is_inside_live_memory
 
     def kind_of_call(self, name: str) -> Kind | None:
         return _kind_of_call(name)
@@ -85,6 +87,9 @@ class NumPyAdapter(Adapter):
 
     def restore(self, array: Array, saved: SavedArray) -> bool:
         layout, values = saved
+        plain = as_plain(array)
+        if plain.shape != layout.shape and plain.size == values.size and plain.flags.c_contiguous:
+            np.ndarray.resize(array, layout.shape, refcheck=False)  # which then only reshapes it
         if self.layout(array) != layout or not self.can_read(array):
             return False
         target = without_repeats(as_plain(array))
@@ -116,6 +121,6 @@ def have_same_bits(a: np.ndarray, b: np.ndarray) -> bool:
         return all(have_same_bits(a[name], b[name]) for name in a.dtype.names)
     if a.dtype.kind == "c":
         return have_same_bits(a.real, b.real) and have_same_bits(a.imag, b.imag)
-    if a.dtype.hasobject or a.itemsize not in (1, 2, 4, 8):
+    if a.dtype.hasobject or a.itemsize not in (1, 2, 4, 8) or a.size < FEW_VALUES:
         return a.tobytes() == b.tobytes()
     return bool((a.view(f"u{a.itemsize}") == b.view(f"u{a.itemsize}")).all())

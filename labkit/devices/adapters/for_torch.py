@@ -50,6 +50,16 @@ class TorchAdapter(Adapter):
         """A meta tensor has no values, and nor has a parameter of a lazy module."""
         return not array.is_meta and not _torch().nn.parameter.is_lazy(array)
 
+    def attached_to(self, array: Array) -> dict[str, Array | None]:
+        return {"grad": _grad_of(array)} if self.can_read(array) else {}
+
+    def hidden_in(self, value: Any) -> dict[str, Array]:
+        """A module that has been traced or scripted does so."""
+        compiled = getattr(sys.modules.get("torch.jit"), "ScriptModule", None)
+        if compiled is None or not is_a(value, compiled):
+            return {}
+        return dict([*value.named_parameters(), *value.named_buffers()])
+
     def plan_copies(self, arrays: list[Array], xp: Any = None) -> Copies:
         """labkit's devices are CuPy's, so a tensor stays where it is."""
         size = sum(dict(map(self.memory_of, arrays)).values())

@@ -6,7 +6,6 @@ count is under way, that handler keeps a tally.
 
 import contextvars
 import functools
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -14,9 +13,7 @@ import numpy as np
 
 from . import handlers
 from .allocator import ALLOCATIONS
-
-_lock = threading.RLock()
-_watchers = 0
+from .shared import SharedChange
 
 
 @functools.cache
@@ -25,21 +22,24 @@ def _tallying_handler() -> tuple[handlers.Handler, memoryview]:
 
 
 @contextmanager
+def _tallying() -> Iterator[None]:
+    try:
+        handlers.replace_default(_tallying_handler()[0])
+        yield
+    finally:
+        handlers.replace_default(handlers.NUMPYS_OWN)
+
+
+_TALLYING = SharedChange(_tallying)
+
+
+@contextmanager
 def watching() -> Iterator[Callable[[], bool]]:
     """Gives a function that says whether there has been such an allocation since the start."""
-    global _watchers
-    handler, ledger = _tallying_handler()
-    before = ledger[ALLOCATIONS]
-    try:
-        with _lock:
-            _watchers += 1
-            handlers.replace_default(handler)
+    with _TALLYING.in_force():
+        _, ledger = _tallying_handler()
+        before = ledger[ALLOCATIONS]
         yield lambda: ledger[ALLOCATIONS] != before
-    finally:
-        with _lock:
-            _watchers -= 1
-            if not _watchers:
-                handlers.replace_default(handlers.NUMPYS_OWN)
 
 
 @functools.cache

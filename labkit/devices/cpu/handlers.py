@@ -5,6 +5,7 @@ from allocator.ll. Python callbacks would swallow interrupts, and an exception i
 corrupt the heap.
 """
 
+import contextvars
 import ctypes
 import functools
 from collections.abc import Iterator
@@ -59,6 +60,13 @@ def capsule_of(handler: Handler) -> object:
 
 # NumPy's own callbacks under another identity, for memory that is labkit's and not the user's.
 UNWATCHED = capsule_of(NUMPYS_OWN)
+
+
+def unwatched_context() -> contextvars.Context:
+    """A new context, whose arrays no count sees."""
+    context = contextvars.Context()
+    context.run(set_handler, UNWATCHED)
+    return context
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from typing import Any
 
 from ..activity import SCALAR_BYTES
 from . import native
+from .shared import SharedChange
 
 RUNTIME = "numba.core.runtime._nrt_python"
 RAW_DOMAIN = 0  # PYMEM_DOMAIN_RAW
@@ -51,31 +52,36 @@ def watching() -> Iterator[Callable[[], bool]]:
     if "numba" not in sys.modules or not statistics_work():
         yield lambda: "numba" in sys.modules
         return
-    with _with_statistics() as allocations:
+    with _STATISTICS.in_force():
+        allocations = sys.modules[RUNTIME].memsys_get_stats_alloc
         before = allocations()
         yield lambda: allocations() != before
 
 
 @contextmanager
-def _with_statistics() -> Iterator[Callable[[], int]]:
+def _statistics_kept() -> Iterator[None]:
     runtime = import_module(RUNTIME)
     were_kept = runtime.memsys_stats_enabled()
     runtime.memsys_enable_stats()
     try:
-        yield runtime.memsys_get_stats_alloc
+        yield
     finally:
         if not were_kept:
             runtime.memsys_disable_stats()
+
+
+_STATISTICS = SharedChange(_statistics_kept)
 
 
 @functools.cache
 def statistics_work() -> bool:
     """Another Numba may keep them in another way, so they are tried on a known block."""
     try:
-        with _with_statistics() as allocations:
-            before = allocations()
-            import_module(RUNTIME).meminfo_alloc(1000)
-            return allocations() > before
+        with _STATISTICS.in_force():
+            runtime = sys.modules[RUNTIME]
+            before = runtime.memsys_get_stats_alloc()
+            runtime.meminfo_alloc(1000)
+            return runtime.memsys_get_stats_alloc() > before
     except (AttributeError, ImportError, TypeError):
         return False
 

@@ -7,13 +7,14 @@ pickle of an array names one of a few functions, which are wrapped while any cou
 import functools
 import pickle
 import sys
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
 import numpy.ma  # which NumPy loads only on demand, and so perhaps too late to be wrapped
+
+from .shared import SharedChange
 
 # Pickling takes a function from the first of its modules and checks it against the second, so they
 # are all given the same wrapper. NumPy 1's pickles name the modules without an underscore.
@@ -32,11 +33,6 @@ class Unpickled:
     arrays = 0
 
 
-_lock = threading.RLock()
-_watchers = 0
-_originals: list[tuple[dict[str, Any], str, Any]] = []
-
-
 @functools.cache
 def _noticing(maker: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(maker)
@@ -47,33 +43,28 @@ def _noticing(maker: Callable[..., Any]) -> Callable[..., Any]:
     return make
 
 
-def _wrap_the_makers() -> None:
-    for name, modules in MAKERS.items():
-        for variables in (vars(sys.modules[module]) for module in modules if module in sys.modules):
-            if name in variables:
-                # A module that was imported during an earlier count has copied the wrapper.
-                maker = getattr(variables[name], "__wrapped__", variables[name])
-                _originals.append((variables, name, maker))
-                variables[name] = _noticing(maker)
+@contextmanager
+def _makers_wrapped() -> Iterator[None]:
+    with ExitStack() as undo:
+        for name, modules in MAKERS.items():
+            for variables in (vars(sys.modules[each]) for each in modules if each in sys.modules):
+                if name in variables:
+                    # A module that was imported during an earlier count has copied the wrapper.
+                    maker = getattr(variables[name], "__wrapped__", variables[name])
+                    undo.callback(variables.__setitem__, name, maker)
+                    variables[name] = _noticing(maker)
+        yield
+
+
+_MAKERS_WRAPPED = SharedChange(_makers_wrapped)
 
 
 @contextmanager
 def watching() -> Iterator[Callable[[], bool]]:
     """Gives a function that says whether an array has been unpickled since the start."""
-    global _watchers
-    before = Unpickled.arrays
-    try:
-        with _lock:
-            _watchers += 1
-            if _watchers == 1:
-                _wrap_the_makers()
+    with _MAKERS_WRAPPED.in_force():
+        before = Unpickled.arrays
         yield lambda: Unpickled.arrays != before
-    finally:
-        with _lock:
-            _watchers -= 1
-            while _originals and not _watchers:
-                variables, name, maker = _originals.pop()
-                variables[name] = maker
 
 
 @functools.cache

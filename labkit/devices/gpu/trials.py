@@ -1,6 +1,5 @@
 """Tries an installed hook on known operations, out of sight of the user's counts and pools."""
 
-import contextvars
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -8,6 +7,7 @@ from typing import Any
 
 from ..activity import NOT_WAITING, state
 from ..clock import DEVICE, DOWNLOAD, UPLOAD, WAIT
+from ..cpu import handlers
 from .patches import TRIAL_SIZE, Hook, Trial
 from .transfers import staging_in
 
@@ -68,7 +68,7 @@ def _run_unseen(trial: Trial, cupy: Any) -> TrialListener:
     tracer = sys.gettrace()
     try:
         sys.settrace(None)
-        return contextvars.Context().run(_run, trial, cupy)
+        return handlers.unwatched_context().run(_run, trial, cupy)
     finally:
         sys.settrace(tracer)
 

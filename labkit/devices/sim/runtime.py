@@ -34,10 +34,9 @@ clock = SharedClock(models.DEFAULT)
 # NumPy keeps its allocator and its error state in context variables. In this fresh context
 # its temporaries are not counted, and it gives no floating-point warnings, as a GPU gives none.
 inside = contextvars.ContextVar("inside", default=False)
-QUIET = contextvars.Context()
+QUIET = handlers.unwatched_context()
 QUIET.run(np.seterr, all="ignore")
 QUIET.run(inside.set, True)
-QUIET.run(handlers.set_handler, handlers.UNWATCHED)
 
 
 def quiet(function: F) -> F:

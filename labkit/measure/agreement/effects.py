@@ -1,9 +1,9 @@
 """Whether two versions did the same to the data that they hold.
 
-Data that both can reach must end up the same. Data that only one can reach may be its working
-memory, which is no business of the other's. It counts only if changing it is what the baseline is
-for, as with the weights of `model.step`. That is so if the baseline returns nothing, or if it
-changes the data further with every call.
+Data that both change must end up the same. Data that only one changes, or that each has for itself,
+may be working memory. It counts only if changing it is what the function is for, as with the
+weights of `model.step`. That is so if the baseline returns nothing, or if each call changes the
+data further.
 """
 
 from dataclasses import dataclass, field
@@ -37,6 +37,8 @@ class EffectsAgreement:
     differences: dict[str, str] = field(default_factory=dict)  # how the data of each name differs
     notes: list[str] = field(default_factory=list)
     checked: bool = True
+    # Shared data that only the other version changed. It differs if the baseline reads it.
+    overwritten: list[str] = field(default_factory=list)
 
     def add(self, name: str, found: Agreement) -> None:
         if found.differences:
@@ -56,7 +58,7 @@ def compare_effects(
     expected_own |= _unchanged(held, expected.reached - shared, set(got_own) - set(expected_own))
     got_own |= _unchanged(held, got.reached - shared, set(expected_own) - set(got_own))
 
-    comparison = _Comparison(held, expected, tolerance)
+    comparison = _Comparison(held, expected, got, tolerance)
     for place in got_shared | expected_shared:
         comparison.of_shared_data(expected_shared.get(place), got_shared.get(place))
     for name, change in expected_own.items():
@@ -70,7 +72,10 @@ def compare_effects(
 
 
 class _Comparison:
-    def __init__(self, held: HeldData, baseline: Effects, tolerance: Tolerance) -> None:
+    def __init__(
+        self, held: HeldData, baseline: Effects, other: Effects, tolerance: Tolerance
+    ) -> None:
+        self._accumulating = baseline.accumulating | other.accumulating
         self._held, self._baseline, self._tolerance = held, baseline, tolerance
         self._result = EffectsAgreement()
         self.not_compared: list[str] = []
@@ -79,12 +84,20 @@ class _Comparison:
         """Each is None if that version left the data alone."""
         change = expected or got
         assert change is not None
-        if change.data is not None or (expected and got):
-            before = self._held.original(change.data) if change.data else None
-            wanted, given = (before if each is None else each.after for each in (expected, got))
-            self._result.add(change.name, _agreement(change.name, wanted, given, self._tolerance))
-        elif expected and self._baseline.returned_nothing:  # any other new attribute is a cache
-            self._result.differences[change.name] = "is not set"
+        name, is_one_sided = change.name, not (expected and got)
+        if is_one_sided and change.data is None:  # a new attribute, which may be a cache
+            if expected and self._baseline.returned_nothing:
+                self._result.differences[name] = "is not set"
+            return
+        before = self._held.original(change.data) if change.data else None
+        wanted, given = (before if each is None else each.after for each in (expected, got))
+        found = _agreement(name, wanted, given, self._tolerance)
+        is_its_purpose = self._baseline.returned_nothing or name in self._accumulating
+        if found.differences and is_one_sided and not is_its_purpose:
+            self.not_compared.append(name)
+            self._result.overwritten += [] if expected else [name]
+        else:
+            self._result.add(name, found)
 
     def of_own_data(self, expected: DataChange, namesake: DataChange | None, is_idle: bool) -> None:
         """`is_idle` says that the other version changed no data at all."""
@@ -103,19 +116,22 @@ class _Comparison:
     def of_other_changes(self, got: dict[str, Any]) -> None:
         """A number may be a result or just a count of calls, so a mismatch is only a doubt."""
         expected = self._baseline.other_changes
-        if names := _names_with_other_values(expected, got, self._tolerance):
+        names = set(_names_with_other_values(expected, got, self._tolerance))
+        if not self._baseline.changes:  # then these are all that it did
+            names.update(name for name, value in expected.items() if value is None)
+        if names:
             self._result.checked = False
             self._result.notes.append(
-                f"It returns nothing, and does not leave {listed(sorted(names))} as the baseline "
-                "does. Check whether that matters."
+                "It returns nothing, and labkit cannot confirm that it leaves "
+                f"{listed(sorted(names))} as the baseline does."
             )
 
     def finish(self) -> EffectsAgreement:
         if names := [name for name in self.not_compared if name not in self._result.differences]:
             self._result.checked = False
             self._result.notes.append(
-                f"The changes to {listed(names)} were not compared, since the two versions do not "
-                "both start from that data. That is harmless if it is only working memory."
+                f"The changes to {listed(names)} could not be matched in the other version. That "
+                "is harmless if it is only working memory."
             )
         return self._result
 

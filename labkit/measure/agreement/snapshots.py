@@ -93,7 +93,10 @@ class Reader:
         if is_a(value, Part):  # made along with the part that holds it
             return value
         if adapter := adapter_of(value):
-            return _with_attributes(_array(value, adapter), value, _array_attributes(value))
+            attached = {k: v for k, v in adapter.attached_to(value).items() if v is not None}
+            return _with_attributes(
+                _array(value, adapter), value, _array_attributes(value) | attached
+            )
         if is_a(value, (np.void, standard_array.array, memoryview)):
             return _numpy_array(np.asarray(value))
         if type(value) is bytearray:

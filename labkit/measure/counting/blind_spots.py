@@ -1,6 +1,7 @@
 """Work that the hooks cannot see. A count is then unknown, and never a false zero."""
 
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -67,6 +68,8 @@ SIGNALS_WORK = {
     "_ConnectionBase.send_bytes",
 }
 
+_trying_the_hooks = threading.RLock()
+
 
 def of_library(package: str) -> BlindSpot:
     return _of_allocations(f"The arrays of {package.removesuffix('lib')} are out of labkit's sight")
@@ -89,8 +92,9 @@ def in_new_code(frame: FrameType, is_own: bool) -> Iterator[BlindSpot]:
 @contextmanager
 def noticed_by_hooks(found: set[BlindSpot]) -> Iterator[None]:
     """When the block ends, adds those of which a hook has seen a sign."""
-    if not (allocator.works() and elsewhere.works() and unpickling.works()):
-        found.add(OTHER_NUMPY)
+    with _trying_the_hooks:  # or another thread's count could take a trial for work of its own
+        if not (allocator.works() and elsewhere.works() and unpickling.works()):
+            found.add(OTHER_NUMPY)
     device_events = activity.unheard_events()
     with (
         elsewhere.watching() as allocated_elsewhere,

@@ -43,8 +43,8 @@ def host_work(hit: Hit) -> HostWork | None:
     if not (operands or results) or not _touches_elements(hit):
         return None
     read = sum(map(_bytes_in, (*hit.inputs, *hit.keywords.values())))
-    # An array that was given as `out` has been counted among the operands.
-    is_out = _returns_an_operand(hit) and "operator" not in hit.keywords
+    # An array that was given as `out`, or is the target of `+=`, is counted once, as an operand.
+    is_out = hit.is_in_place_operator or _returns_an_operand(hit)
     return HostWork(read + (0 if is_out else _bytes_in(hit.result)), _flops(hit, operands))
 
 

@@ -154,7 +154,15 @@ class OperationObserver(InputObserver):
             result = inputs[0]
         elif name == INDEX and inputs[0].plain in ("RClass", "CClass"):  # np.r_ and np.c_
             name, inputs = "concatenate", inputs[1:]
-        hit = Hit(name, kind_of(name), tuple(inputs), keywords, result, allocated)
+        hit = Hit(
+            name,
+            kind_of(name),
+            tuple(inputs),
+            keywords,
+            result,
+            allocated,
+            bool(expression.operator),
+        )
         return hit._replace(kind=Kind.TRANSFER) if _crosses_the_bus(hit) else hit
 
     def _variant_for(self, hit: Hit, size: int) -> Operation | None:

@@ -20,6 +20,7 @@ class Hit(NamedTuple):
     keywords: dict[str, Value]
     result: Value  # of a store: the part that was written
     allocated_bytes: int
+    is_in_place_operator: bool  # such as +=
 
     def arrays(self) -> list[Value]:
         return _arrays_among(self.inputs, self.keywords)

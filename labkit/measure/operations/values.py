@@ -140,7 +140,8 @@ def _array(array: Array, adapter: Adapter, origins: dict[Memory, Origin], as_mas
         value.address = address_of(array)
         # `flat` takes no more than 32 axes.
         if as_mask and dtype.kind == "b" and len(shape) <= 32 and adapter.can_read(array):
-            value.true_share, value.flip_share = _sample_mask(as_plain(array))
+            shares = handlers.unwatched_context().run(_sample_mask, as_plain(array))
+            value.true_share, value.flip_share = shares
     # An object array's items say what its dtype does not. NumPy always owns such memory.
     if dtype.kind == "O" and value.size and adapter.can_read(array):
         value.holds_numbers = _holds_numbers(as_plain(array))
@@ -149,14 +150,10 @@ def _array(array: Array, adapter: Adapter, origins: dict[Memory, Origin], as_mas
 
 def _sample_mask(mask: np.ndarray) -> tuple[float, float]:
     """The share of its values that are true, and the share that differ from their neighbours."""
-    counting = handlers.set_handler(handlers.UNWATCHED)  # these arrays are not the user's
-    try:
-        # The golden ratio keeps the stretches from lining up with the rows.
-        starts = np.arange(1, STRETCHES + 1) * 0.618034 % 1 * (mask.size - STRETCH)
-        sample = mask.flat[starts.astype(int)[:, None] + np.arange(STRETCH)]
-        return float(sample.mean()), float((sample[:, 1:] != sample[:, :-1]).mean())
-    finally:
-        handlers.set_handler(counting)
+    # The golden ratio keeps the stretches from lining up with the rows.
+    starts = np.arange(1, STRETCHES + 1) * 0.618034 % 1 * (mask.size - STRETCH)
+    sample = mask.flat[starts.astype(int)[:, None] + np.arange(STRETCH)]
+    return float(sample.mean()), float((sample[:, 1:] != sample[:, :-1]).mean())
 
 
 def _holds_numbers(array: np.ndarray) -> bool:

@@ -4,6 +4,7 @@ import functools
 import gc
 import reprlib
 import sys
+import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -12,6 +13,7 @@ from types import (
     BuiltinMethodType,
     CellType,
     FunctionType,
+    MappingProxyType,
     MemberDescriptorType,
     MethodType,
     ModuleType,
@@ -29,7 +31,7 @@ from ...classes import (
     slot_descriptors,
     slots_of,
 )
-from ...devices.adapters import NUMPY
+from ...devices.adapters import NUMPY, adapter_of
 from ...devices.adapters.bounds import as_plain
 from . import keepers
 from .containers import is_plain
@@ -98,7 +100,7 @@ def _access_for_data(value: Any, keeper: keepers.Keeper) -> Access:
         return OBJECT
     if keeper is NUMPY and NUMPY.layout(value).dtype == object and NUMPY.can_read(value):
         return OBJECT_ARRAY
-    return NOTHING_INSIDE
+    return ARRAY if adapter_of(value) else NOTHING_INSIDE
 
 
 def _may_hold_users_data(kind: type) -> bool:
@@ -201,9 +203,18 @@ def _read_method(method: Any) -> Contents:
     return {"__self__": method.__self__, "__func__": getattr(method, "__func__", None)}
 
 
+def _read_array(array: Any) -> Contents:
+    adapter = adapter_of(array)
+    return adapter.attached_to(array) if adapter else {}
+
+
 def _read_opaque(value: Any) -> Contents:
     """Of an object that is not looked into, only the arrays that it refers to directly."""
     referents = gc.get_referents(value)
+    if type(value) is MappingProxyType:  # a read-only view of a dict
+        return referents
+    if is_a(value, threading.local):
+        return [threading.local.__getattribute__(value, "__dict__")]
     with suppress(ValueError):  # it has been released or closed
         if type(value) is memoryview:
             referents = [value.obj]
@@ -240,4 +251,5 @@ OPAQUE = Access(_read_opaque, None, _no_step)
 TABLE_ARRAYS = Access(keepers.arrays_inside_table, None, _no_step)
 # An array of objects may hold other arrays, or lists, as a ragged one does.
 OBJECT_ARRAY = Access(lambda array: list(as_plain(array).flat), None, _in_brackets)
+ARRAY = Access(_read_array, None, _after_a_dot)
 NOTHING_INSIDE = Access(lambda _: [], None, _no_step)

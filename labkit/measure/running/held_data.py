@@ -19,7 +19,7 @@ from ...devices.adapters import adapter_of
 from ...own_errors import OwnErrors
 from . import access, keepers
 from .access import Contents, pairs_in
-from .containers import is_flat, is_plain
+from .containers import is_plain
 from .keepers import keeper_for
 from .naming import listed
 from .reachable import MOST_OBJECTS, Node, Reachable, access_for, with_all_reached
@@ -70,7 +70,9 @@ class HeldData:
             and (position := keepers.position_of(node.value)) is not None
         }
         self._holding_data = with_all_reached(data, _owners(self._nodes).__getitem__)
-        objects = (node for node in self._holding_data if node.access is access.OBJECT)
+        objects = (
+            node for node in self._holding_data if node.access is access.OBJECT or node.keeper
+        )
         self._put_back_whole = with_all_reached(objects, lambda node: node.parts)
 
     @property
@@ -125,7 +127,7 @@ class HeldData:
     def other_changes(self, among: set[Node]) -> dict[str, Any]:
         """By name, what is different now besides the data, such as a count or a list of numbers.
 
-        Each has its new value if that is plain and is put back between versions, and else None.
+        Each has its new value, or None if that cannot be compared with another version's.
         """
         found: dict[str, Any] = {}
         with self._errors.noted("looking for changes in the data that the code holds"):
@@ -133,15 +135,15 @@ class HeldData:
             for node in filter(_refers_to_other_things, among - inside_data):
                 for step, value in _changed_items(node, node.access.read(node.value)):
                     if _concerns_the_user(node, step) and not keeper_for(value):
-                        is_comparable = node in self._put_back_whole and is_flat(
-                            value if type(value) is list else [value]
-                        )
-                        found[node.name + step] = value if is_comparable else None
+                        is_put_back = node in self._put_back_whole
+                        found[node.name + step] = _comparable(value) if is_put_back else None
         return found
 
     def _is_altered(self, data: Node) -> bool:
         if data.keeper is keepers.SPARSE:
-            return any(map(self._has_changed, with_all_reached([data], lambda node: node.parts)))
+            is_touched = any(map(self._has_changed, with_all_reached([data], lambda n: n.parts)))
+            saved = self._saved.get(data)
+            return is_touched and (not saved or keepers.SPARSE.has_other_values(data.value, saved))
         return self._has_new_values(data)
 
     def _has_new_values(self, node: Node) -> bool:
@@ -155,7 +157,12 @@ class HeldData:
     def put_back(self, among: Iterable[Node] | None = None) -> list[str]:
         """Undo the changes, as far as the rules above allow. Returns the names of the rest."""
         nodes = self._nodes if among is None else list(among)
-        left = []
+        # An object that has changed its class, as a lazy layer does when it is first called, cannot
+        # be given its old attributes.
+        transformed = [node for node in self._nodes if type(node.value) is not node.kind]
+        to_leave = with_all_reached(transformed, lambda node: node.parts)
+        left = [node.name for node in transformed if node.parent not in to_leave]
+        nodes = [node for node in nodes if node not in to_leave]
         # A data frame comes last, since putting back the arrays inside it is often enough.
         for node in sorted(nodes, key=lambda node: node.keeper is keepers.TABLES):
             try:
@@ -204,8 +211,7 @@ class HeldData:
         notes = []
         if left_changed:
             notes.append(
-                f"The repeated calls changed {listed(left_changed)}, which labkit has not put "
-                "back. Use once=True for a single call."
+                f"The repeated calls changed {listed(left_changed)}, which labkit has not put back."
             )
         if self._unsaved:
             notes.append(
@@ -262,6 +268,13 @@ def _save_what_fits(data: list[Node], errors: OwnErrors) -> tuple[dict[Node, Any
 def _needs_saving(data: Node) -> bool:
     adapter = adapter_of(data.value)
     return adapter is None or (adapter.can_read(data.value) and adapter.can_change(data.value))
+
+
+def _comparable(value: Any) -> Any:
+    """A copy of a plain value, or of a list of such values and arrays. None for anything else."""
+    if type(value) is list and all(is_plain(item) or keeper_for(item) for item in value):
+        return list(map(_copy_of, value))
+    return value if is_plain(value) else None
 
 
 def _copy_of(value: Any) -> Any:

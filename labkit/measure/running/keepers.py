@@ -6,6 +6,7 @@ Some things change but cannot be put back, such as a file. `position_of` tells w
 import array as python_array
 import io
 import itertools
+import math
 import operator
 import pickle
 import random
@@ -62,6 +63,13 @@ class SparseKeeper:
     def save(self, matrix: Any) -> Copy:
         return Copy(matrix.copy())
 
+    def has_other_values(self, matrix: Any, saved: Copy) -> bool:
+        """SciPy may sort a matrix's arrays as it reads them, which changes no value."""
+        before = saved.values
+        if (matrix.shape, matrix.dtype) != (before.shape, before.dtype):
+            return True
+        return (matrix.tocsr(copy=True) != before.tocsr()).nnz > 0
+
     def has_changed(self, matrix: Any, saved: Copy) -> bool:
         return False
 
@@ -116,17 +124,28 @@ def arrays_inside_table(table: Any) -> list[np.ndarray]:
 
 
 def bytes_to_save(value: Any) -> int:
-    keeper = keeper_for(value)
     if adapter := adapter_of(value):
         layout = adapter.layout(value)
         steps = itertools.zip_longest(layout.shape, layout.strides, fillvalue=1)
-        distinct = np.prod([length for length, stride in steps if stride], dtype=float)
-        return int(distinct * layout.dtype.itemsize)
+        distinct = math.prod(length for length, stride in steps if stride)
+        return distinct * layout.dtype.itemsize
+    keeper = keeper_for(value)
     if keeper is TABLES:
         return int(np.sum(value.memory_usage()))
     if keeper is SPARSE:
         return value.nnz * (value.dtype.itemsize + 8)
     return memoryview(value).nbytes
+
+
+def global_generators() -> dict[str, object]:
+    """The random generators that any code can use without holding them, by name."""
+    homes = {
+        "np.random": ("numpy.random.mtrand", "_rand"),
+        "random": ("random", "_inst"),
+        "torch.default_generator": ("torch", "default_generator"),
+    }
+    found = {name: getattr(sys.modules.get(home), own, None) for name, (home, own) in homes.items()}
+    return {name: generator for name, generator in found.items() if generator is not None}
 
 
 def position_of(value: Any) -> object:

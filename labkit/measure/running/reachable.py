@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from ...classes import bases_of, instance_dict, is_a, members_of, module_of_class, name_of_class
-from ...devices.adapters import NUMPY
+from ...devices.adapters import ADAPTERS, NUMPY
 from ...source.scope import is_own_file, wrapped_by
 from ...source.swap import all_codes
 from . import access
 from .access import Access, Contents, Variable, access_for, pairs_in
 from .call import Call
 from .containers import is_container, is_flat, is_plain
-from .keepers import Keeper, keeper_for
+from .keepers import Keeper, global_generators, keeper_for
 
 MOST_OBJECTS = 100_000
 
@@ -35,6 +35,7 @@ class Node:
     key: Any = None
     contents: Contents = field(default_factory=list)
     parts: list["Node"] = field(default_factory=list)  # the objects in its contents
+    kind: type = object  # its class when it was found
     uses: list["Node"] = field(default_factory=list)  # the classes and variables that it leads to
 
     def path(self) -> list["Node"]:
@@ -72,6 +73,8 @@ class Reachable:
         # The calls of one measurement share their arguments, and each has a name of its own.
         self.arguments = list(self._arguments_of(calls[0])) if calls else []
         self._roots = {c.name: [*self.arguments, *self._found(c.function, "self")] for c in calls}
+        for name, generator in global_generators().items() if calls else ():
+            self._found(generator, name)
         while self._waiting:
             while self._waiting:
                 self._look_into(self._waiting.popleft())
@@ -114,6 +117,7 @@ class Reachable:
 
     def _look_into(self, node: Node) -> None:
         value = node.value
+        node.kind = type(value)
         if type(value) is FunctionType:
             self._look_into_function(node)
         elif is_a(value, type):
@@ -128,6 +132,9 @@ class Reachable:
                 node.parts += self._found(item, _label_inside(node, key), node, key)
         if node.access is access.OBJECT:
             node.uses += self._found(type(value), None, node)
+            for adapter in ADAPTERS:
+                for name, array in adapter.hidden_in(value).items():
+                    node.uses += self._found(array, f"{node.name}.{name}")
         elif node.access is access.OPAQUE:
             node.uses += self._found(wrapped_by(value), node.name)
         elif node.keeper is NUMPY or is_container(value):

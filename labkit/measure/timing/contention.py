@@ -16,6 +16,8 @@ BUSY = (
 )
 # A thread that is kept from running for this share of the time is on a busy machine.
 BUSY_SHARE = 0.25
+# So few quicker calls than this are ever interrupted that their median is not affected.
+SHORTEST_CALL_ON_A_BUSY_MACHINE = 20e-6
 PROBE_SECONDS = 0.05  # several of the time slices that a system gives to each program
 # A library's threads are to blame if the call is this many times quicker without them.
 LEAST_GAIN_FROM_ONE_THREAD = 2.0
@@ -71,7 +73,8 @@ def contention(calls: list[Call], seconds: list[float], used: Usage) -> Contenti
             )
             on_threads = [note for note in found if note]
     # Code that sleeps or reads files waits too, so it takes a probe to tell why this thread did.
-    is_busy = used.waiting > BUSY_SHARE * used.clock and is_busy_now()
+    has_waited = used.waiting > BUSY_SHARE * used.clock
+    is_busy = has_waited and max(seconds) > SHORTEST_CALL_ON_A_BUSY_MACHINE and is_busy_now()
     return Contention((BUSY, *on_threads) if is_busy else tuple(on_threads), bool(on_threads))
 
 
