@@ -4,6 +4,7 @@ Even `kind.__module__`, `kind in some_set` and `isinstance(value, ...)` can run 
 through a property or a metaclass. Whatever looks at the user's values uses these instead.
 """
 
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from types import GetSetDescriptorType, MemberDescriptorType
@@ -14,6 +15,17 @@ _OF_TYPE = vars(type)
 
 def name_of_class(kind: type) -> str:
     return _OF_TYPE["__name__"].__get__(kind)
+
+
+def is_local(kind: type) -> bool:
+    """Whether it was defined inside a function."""
+    return "<locals>" in _OF_TYPE["__qualname__"].__get__(kind)
+
+
+def imported_classes(module: str, *names: str) -> tuple[type, ...]:
+    """Those that exist. There are none if the module is not imported, or a test has mocked it."""
+    found = instance_dict(sys.modules.get(module)) or {}
+    return tuple(found[name] for name in names if is_a(found.get(name), type))
 
 
 def bases_of(kind: type) -> tuple[type, ...]:

@@ -2,6 +2,7 @@
 
 import functools
 from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from . import gpu
 
 # NumPy's and CuPy's arrays share an interface but no base class.
 Array: TypeAlias = Any
+
+# By class. A class that was defined inside a function must still be able to die.
+_modules: WeakKeyDictionary[type, Any] = WeakKeyDictionary()
 
 
 def array_module(x: object) -> Any:
@@ -22,7 +26,12 @@ def array_module(x: object) -> Any:
     if kind is np.ndarray:
         return np
     # A cache hashes and compares the class, which would run the code of a user's metaclass.
-    return _remembered_module_of(kind) if type(kind) is type else _module_of(kind)
+    if type(kind) is not type:
+        return _module_of(kind)
+    try:
+        return _modules[kind]
+    except KeyError:
+        return _modules.setdefault(kind, _module_of(kind))
 
 
 def _module_of(kind: type) -> Any:
@@ -30,9 +39,6 @@ def _module_of(kind: type) -> Any:
     if f"{__package__}.sim.array" in homes:
         return simulated()
     return gpu.imported() if "cupy" in homes else np
-
-
-_remembered_module_of = functools.lru_cache(maxsize=256)(_module_of)
 
 
 @functools.cache

@@ -30,7 +30,9 @@ class Trace(Profile):
 def assemble(call: Call, known: Measurements) -> Trace:
     assert known.counted is not None
     recording = known.recording or Recording()
-    unseen = map(blind_spots.of_library, UNCOUNTED & recording.packages)
+    unseen = set(map(blind_spots.of_library, UNCOUNTED & recording.packages))
+    if recording.has_new_buffer:
+        unseen.add(blind_spots.NEW_BUFFER)
     counted = known.counted.with_blind_spots(unseen)
     devices = call.devices | counted.devices
     if known.model:

@@ -12,7 +12,6 @@ import inspect
 import os
 import sys
 import textwrap
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import SourceFileLoader
@@ -24,7 +23,7 @@ import psutil
 from .cells import is_cell
 from .scope import is_own_file
 from .swap import all_codes, swapped
-from .text import definitions, source_text
+from .text import compiling_quietly, definitions, source_text
 
 # Linux gives a process's start only to about a second.
 STARTED = psutil.Process().create_time() - 2
@@ -122,7 +121,7 @@ def _as_autoreload_compiles(code: CodeType, text: str) -> list[CodeType]:
 def _compiled(text: str, file: str) -> dict[CodeType, None]:
     """All the code in the text, in order."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with compiling_quietly():
             return dict.fromkeys(all_codes(compile(text, file, "exec", dont_inherit=True)))
     except (SyntaxError, ValueError):  # it was saved in the middle of an edit
         return {}

@@ -5,8 +5,10 @@ import functools
 import linecache
 import warnings
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import cells
 
@@ -62,11 +64,26 @@ def source_text(file: str) -> str:
     return text
 
 
+@contextmanager
+def compiling_quietly() -> Iterator[None]:
+    """Python has already given this code's warnings once.
+
+    `warnings.catch_warnings` would make it forget which of the user's other warnings it has shown.
+    """
+    filters: Any = warnings.filters
+    ignore = [("ignore", None, kind, None, 0) for kind in (SyntaxWarning, DeprecationWarning)]
+    filters[:0] = ignore
+    try:
+        yield
+    finally:
+        filters[:] = [each for each in filters if not any(each is own for own in ignore)]
+
+
 @functools.lru_cache(maxsize=FILES_REMEMBERED)
 def parse(text: str) -> ast.Module | None:
     """A shared tree, which must not be changed."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with compiling_quietly():
             return ast.parse(text)
     except (SyntaxError, ValueError, RecursionError):
         return None

@@ -11,6 +11,7 @@ from pickle import loads as restored
 
 import numpy as np
 import pytest
+import scipy.io
 
 import labkit
 from labkit.devices.cpu import allocator, elsewhere, handlers, numba_allocations, unpickling
@@ -107,6 +108,21 @@ def test_an_array_over_new_memory_of_python_s_but_not_a_view_of_old():
     assert unknown(read, "frombuffer")
     assert unknown(lambda: np.frombuffer(bytearray(800)), "frombuffer")
     assert labkit.profile(lambda: np.frombuffer(old)).counts.allocations == 0
+
+
+@pytest.mark.parametrize("once", [False, True])
+def test_a_profile_sees_such_an_array_whatever_made_it(once):
+    saved, old = io.BytesIO(), bytearray(800)
+    scipy.io.savemat(saved, {"x": X})
+    held, alias = np.frombuffer(bytes(800)), np.frombuffer
+
+    def allocations(work):
+        return labkit.profile(work, once=once).counts.allocations
+
+    assert allocations(lambda: scipy.io.loadmat(saved)) is None
+    assert allocations(lambda: alias(X.tobytes()).sum()) is None
+    assert allocations(lambda: np.asarray(bytearray(800)).sum()) is None
+    assert allocations(lambda: (np.asarray(old), held[1:], np.frombuffer(memoryview(old)[8:]))) == 0
 
 
 @pytest.fixture

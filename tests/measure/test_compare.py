@@ -143,6 +143,7 @@ def costing(monkeypatch):
             now[0] += seconds
             if log is not None:
                 log.append((seconds, sys.gettrace()))
+            return 0
 
         return function
 

@@ -1,9 +1,13 @@
 """A program does the same when it is observed, and labkit's own errors cost it nothing."""
 
 import contextlib
+import gc
 import mmap
 import signal
+import sys
 import textwrap
+import warnings
+import weakref
 from unittest import mock
 
 import numpy as np
@@ -188,6 +192,52 @@ def test_a_mask_is_sampled_only_for_an_operation_that_reads_it(monkeypatch):
     labkit.profile(lambda m: (len(m), [m], m[:5], m.T), (np.ones(2000, bool),))
     labkit.profile(lambda m: np.ones(3000)[m], (np.ones(3000, bool),))
     assert sampled == [3000]
+
+
+def test_functions_and_classes_die_when_they_would_have():
+    alive = []
+
+    def step():
+        x = np.ones(1000)
+
+        class Local:
+            def read(self):
+                return x[0]
+
+        alive.append(weakref.ref(x))
+        return max([1, 2], key=lambda i: x[i]) + Local().read()
+
+    def work():
+        for _ in range(3):
+            step()
+        gc.collect()
+        alive[:] = [reference() is not None for reference in alive]
+
+    labkit.profile(work, once=True)
+    assert alive == [False] * 3
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore:invalid escape")
+def test_a_warning_that_is_shown_once_is_still_shown_once(module):
+    user = module("""
+        import warnings
+        def first(): return "\\d" is 1
+        def second(): return 2
+        def work():
+            for function in (first, second, first):
+                warnings.warn("once")
+                function()
+    """)
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.simplefilter("default")
+        labkit.profile(user.work, once=True)
+    assert [str(warning.message) for warning in shown] == ["once"]
+
+
+@pytest.mark.parametrize("package", ["torch", "pandas", "scipy.sparse"])
+def test_a_mocked_library_is_not_taken_for_the_real_one(monkeypatch, package):
+    monkeypatch.setitem(sys.modules, package, mock.MagicMock())
+    assert labkit.profile(lambda x, _: x * 2, (np.ones(99), object())).counts.allocations == 1
 
 
 def loop(x):

@@ -137,6 +137,18 @@ def test_a_copy_without_its_history_is_owned_up_to(torch):
     assert "a backward pass stops at it" in " ".join(report.notes)
 
 
+def test_a_block_is_judged_by_what_it_uses(torch, module):
+    unused, x = torch.ones(3), np.ones(99)
+    with labkit.budget(allocations=1):
+        x * 2
+    with labkit.count() as counts:
+        unused * 2
+    user = module(
+        "import labkit, torch\nt = torch.ones(3)\nwith labkit.count() as c: t = len(t * 2)"
+    )
+    assert counts.allocations is user.c.allocations is None
+
+
 def test_no_way_of_reaching_a_tensor_counts_as_zero(torch):
     class Box:
         def __init__(self):

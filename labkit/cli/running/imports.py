@@ -225,6 +225,10 @@ class _ImportFunction:
     def __getattr__(self, name: str) -> Any:
         return getattr(_python_import, name)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Wherever it is unpickled, it becomes that process's own `__import__`."""
+        return eval, ("__import__",)
+
 
 class _HandOver:
     """A loader that loads nothing: an import returns whatever it leaves in `sys.modules`."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...classes import is_a
+from ...classes import imported_classes, is_a
 from ..arrays import Array
 from .base import Adapter, Copies, Layout
 
@@ -30,8 +30,7 @@ class TorchAdapter(Adapter):
     is_counted = False
 
     def owns(self, value: object) -> bool:
-        tensor = getattr(sys.modules.get("torch"), "Tensor", None)
-        return tensor is not None and is_a(value, tensor)
+        return "torch" in sys.modules and is_a(value, imported_classes("torch", "Tensor"))
 
     def layout(self, array: Array) -> Layout:
         with _torch()._C.DisableTorchFunctionSubclass():
@@ -55,8 +54,7 @@ class TorchAdapter(Adapter):
 
     def hidden_in(self, value: Any) -> dict[str, Array]:
         """A module that has been traced or scripted does so."""
-        compiled = getattr(sys.modules.get("torch.jit"), "ScriptModule", None)
-        if compiled is None or not is_a(value, compiled):
+        if not is_a(value, imported_classes("torch.jit", "ScriptModule")):
             return {}
         return dict([*value.named_parameters(), *value.named_buffers()])
 

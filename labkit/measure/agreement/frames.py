@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...classes import is_a, name_of_class
+from ...classes import imported_classes, is_a, name_of_class
 from .parts import Annotated, Dense, Items, Table, precision_of
 from .scalars import classes_in, is_scalar_class, short_repr
 
@@ -19,10 +19,10 @@ def _pandas() -> Any:
 
 
 def is_of_pandas(value: object) -> bool:
-    pd = _pandas()
-    return pd is not None and is_a(
-        value, (pd.DataFrame, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
-    )
+    if "pandas" not in sys.modules:
+        return False
+    labelled = imported_classes("pandas", "DataFrame", "Series", "Index")
+    return is_a(value, labelled + imported_classes("pandas.api.extensions", "ExtensionArray"))
 
 
 def pandas_part(value: Any) -> Any:

@@ -2,6 +2,9 @@
 
 `np.frombuffer(file.read())` takes as much memory as any new array, though none of it is NumPy's.
 An array that looks into an older buffer is a view, and rightly counts as nothing.
+
+This goes by the source, so that it serves a `with` block too. A profile's observers also see such
+arrays themselves, whatever made them: see operations/lent_memory.py.
 """
 
 import ast
@@ -40,7 +43,19 @@ def _does_so_on(lines: set[int], text: str) -> bool:
 
 
 def _is_new(buffer: ast.expr, assigned: set[str]) -> bool:
-    """Anything is, except an older variable or an attribute of one."""
-    while isinstance(buffer, ast.Attribute):
-        buffer = buffer.value
+    """Anything is, except an older variable, an attribute of one, or a memoryview of those."""
+    while True:
+        if isinstance(buffer, ast.Attribute) or (
+            isinstance(buffer, ast.Subscript) and _is_memoryview(buffer.value)
+        ):
+            buffer = buffer.value
+        elif isinstance(buffer, ast.Call) and _is_memoryview(buffer):
+            buffer = buffer.args[0]
+        else:
+            break
     return not isinstance(buffer, ast.Name) or buffer.id in assigned
+
+
+def _is_memoryview(node: ast.expr) -> bool:
+    is_call = isinstance(node, ast.Call) and len(node.args) == 1
+    return is_call and getattr(getattr(node, "func", None), "id", None) == "memoryview"

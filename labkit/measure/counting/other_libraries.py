@@ -1,5 +1,6 @@
 """Notices libraries that keep their arrays in memory of their own, where no hook can count."""
 
+import dis
 import gc
 import sys
 from collections.abc import Iterable
@@ -24,6 +25,7 @@ class LibrarySearch:
 
     def __init__(self) -> None:
         self.packages: set[str] = set()
+        self._behind_globals: dict[str, set[str]] = {}  # the packages, by the variable's name
 
     def look_at_code(self, frame: FrameType, is_own: bool) -> None:
         if _is_none_imported():
@@ -32,13 +34,29 @@ class LibrarySearch:
         if is_own:
             self.look_at(dict.get(frame.f_globals, name) for name in frame.f_code.co_names)
 
-    def look_at_variables(self, frame: FrameType) -> None:
-        """The local ones. A function that is called gets its own from those of its callers."""
-        if _is_none_imported() or not frame.f_code.co_flags & CO_OPTIMIZED:
+    def look_before_block(self, frame: FrameType) -> None:
+        """A block may use a global and then replace it, so note what each holds beforehand."""
+        if _is_none_imported():
             return
+        for name in frame.f_code.co_names:
+            search = LibrarySearch()
+            search.look_at([frame.f_globals.get(name)])
+            self._behind_globals.setdefault(name, set()).update(search.packages)
+
+    def look_at_block(self, frame: FrameType, lines: set[int]) -> None:
+        """At the variables that these lines name, in a frame that was already running.
+
+        A function that the lines call gets its own local variables from those.
+        """
+        if _is_none_imported() or not lines:
+            return
+        names = _names_on(lines, frame.f_code)
+        self.packages.update(*(self._behind_globals.get(name, ()) for name in names))
         variables = frame.f_locals
-        self.look_at(list(variables.values()))
-        if type(variables) is dict:  # before Python 3.13 a copy, which would keep its arrays alive
+        for namespace in (frame.f_globals, variables):
+            self.look_at([namespace[name] for name in names if name in namespace])
+        # Before Python 3.13 a function's `f_locals` is a copy, which would keep its arrays alive.
+        if frame.f_code.co_flags & CO_OPTIMIZED and type(variables) is dict:
             variables.clear()
 
     def look_at(self, values: Iterable[Any]) -> None:
@@ -62,6 +80,16 @@ class LibrarySearch:
     def _add(self, module: object) -> None:
         if type(module) is str and (package := module.partition(".")[0]) in UNCOUNTED:
             self.packages.add(package)
+
+
+def _names_on(lines: set[int], code: CodeType) -> set[str]:
+    names: set[str] = set()
+    for instruction in dis.get_instructions(code):
+        is_there = instruction.positions is not None and instruction.positions.lineno in lines
+        if is_there and instruction.opname != "LOAD_CONST":
+            given = instruction.argval  # one instruction may load two variables
+            names.update(n for n in (given if type(given) is tuple else [given]) if type(n) is str)
+    return names
 
 
 def _is_none_imported() -> bool:

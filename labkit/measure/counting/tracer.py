@@ -99,7 +99,10 @@ class Tracer:
         for frame, _ in self._running:
             self._callers.append(self._current)
             self._current = self._new_tally(frame)
-            frame.f_trace = self._meet(frame)
+            frame.f_trace = self._make_follower()
+            with self._checking_for_blind_spots():
+                self._blind_spots.update(blind_spots.in_new_code(frame, is_own=True))
+                self._libraries.look_before_block(frame)
         self._line_began = perf_counter_ns()
         sys.settrace(self._on_call)
 
@@ -115,9 +118,11 @@ class Tracer:
             self._charge_current_line()
             for frame, previous in self._running:
                 frame.f_trace = previous
-            if self._running:
+                lines = {t.line for t in self._tallies if t.code is frame.f_code and t.hits}
+                if frame is self._running[-1][0]:  # a block on one line has no hit
+                    lines.add(frame.f_lineno)
                 with self._checking_for_blind_spots():
-                    self._libraries.look_at_variables(self._running[-1][0])
+                    self._libraries.look_at_block(frame, lines)
             if self._outer is not None:
                 self._outer._take_over_from(self)
             self._running.clear()

@@ -5,7 +5,8 @@ go, and recompiling.py puts them there. An observer of an input (input_observers
 for the types view (types_seen.py), and describes it as a Value (values.py) or as a callee
 (callees.py). An observer of an operation (operation_observer.py) gathers its inputs, and
 data_flow.py adds them to an Operation (record.py), the one record that everything else reads.
-cost.py prices it. In a hot loop, skipped_hits.py stands in for the observers.
+cost.py prices it, and lent_memory.py notices arrays that no allocation accounts for.
+In a hot loop, skipped_hits.py stands in for the observers.
 
 combined_call.py records a call while it is being counted, and functions_called.py finds out
 beforehand which code that call will run.

@@ -10,11 +10,12 @@ from typing import Any
 
 from ...classes import is_a
 from ...devices.activity import SCALAR_BYTES
-from ...devices.adapters import Kind
+from ...devices.adapters import Adapter, Kind
 from ...source.scope import Scope
 from ...source.text import function_name, loops_around
 from ..running import call
 from .expressions import Expression
+from .lent_memory import buffer_behind
 from .record import INDEX, Hit, Operation
 from .types_seen import shortened
 from .values import NOTHING, Memory, Origin, Value, recorded_adapter_of
@@ -26,6 +27,7 @@ class DataFlow:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.origins: dict[Memory, Origin] = {}
+        self.buffers: set[int] = set()  # the ids of Python's, in which some array keeps its data
         self._operations: list[Operation] = []
         self._memory_by_id: dict[int, Memory] = {}
         self._writes = 0
@@ -56,6 +58,10 @@ class DataFlow:
             if frame.f_code in self.scope:
                 yield frame
             frame = frame.f_back
+
+    def note_buffer_of(self, result: object) -> None:
+        if (buffer := buffer_behind(result)) is not None:
+            self.buffers.add(buffer)
 
     def add(self, operation: Operation, hit: Hit, size: int, times: int) -> None:
         """One hit on `size` elements, which stands for `times` of them."""
@@ -106,8 +112,10 @@ class DataFlow:
     def finish(self, survivors: Iterable[Any]) -> tuple[Operation, ...]:
         """A small view that survives does not count, since the rest of its array is not wanted."""
         wanted: Counter[Memory] = Counter()
-        for memory, size in _arrays_within(list(survivors)):
-            wanted[memory] += size
+        for adapter, array in _arrays_within(list(survivors)):
+            layout = adapter.layout(array)
+            wanted[adapter.memory_of(array)] += math.prod(layout.shape) * layout.dtype.itemsize
+            self.note_buffer_of(array)
         for memory, size in wanted.items():
             origin = self.origins.get(memory)
             if origin and origin.maker and size > memory[1] / 4:
@@ -135,16 +143,15 @@ def _made_by(hit: Hit, arrays: list[Value]) -> Iterator[Value]:
             yield array
 
 
-def _arrays_within(queue: list[Any]) -> Iterator[tuple[Memory, int]]:
-    """The memory and the bytes of each array that these objects hold."""
+def _arrays_within(queue: list[Any]) -> Iterator[tuple[Adapter, Any]]:
+    """Each array that these objects hold."""
     seen: set[int] = set()
     for value in queue:
         if id(value) in seen or is_a(value, (ModuleType, type, CodeType)):
             continue
         seen.add(id(value))
         if adapter := recorded_adapter_of(value):
-            layout = adapter.layout(value)
-            yield adapter.memory_of(value), math.prod(layout.shape) * layout.dtype.itemsize
+            yield adapter, value
         elif type(value) is FunctionType:
             queue += value.__closure__ or ()
         else:

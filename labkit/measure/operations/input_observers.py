@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ...classes import is_a, package_of_class, stored_attribute
+from ...classes import is_a, is_local, package_of_class, stored_attribute
 from .callees import name_of_callee
 from .expressions import Expression
 from .observed_run import ObservedRun
@@ -81,7 +81,8 @@ class InputObserver:
         return None
 
     def _note_class(self, value: Any) -> None:
-        self._last_class = type(value)
+        # A class that was made inside a function is not kept, since it may hold a closure's arrays.
+        self._last_class = None if is_local(type(value)) else type(value)
         self.run.packages.add(package_of_class(type(value)))
 
     def _note_type(self, seen: Type) -> None:

@@ -111,6 +111,8 @@ class OperationObserver(InputObserver):
             return
         elapsed, allocated = (0, 0) if self._name == ITERATE else run.since_last_input(ended)
         hit = self._hit(describe(value, run.flow.origins), allocated)
+        if hit.result.kind == "array" and not allocated:
+            run.flow.note_buffer_of(value)
         size = _elements_worked_on(hit)
         times, self._hits_recorded = self.hits - self._hits_recorded, self.hits
         self._host_work = host_work(hit)

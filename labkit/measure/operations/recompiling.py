@@ -6,14 +6,13 @@ import ast
 import bisect
 import copy
 import functools
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from types import CodeType
 from typing import Any, NamedTuple
 
 from ...source.swap import COMPREHENSIONS, all_codes, inner_codes
-from ...source.text import FILES_REMEMBERED, first_line, parse, source_text
+from ...source.text import FILES_REMEMBERED, compiling_quietly, first_line, parse, source_text
 from .expressions import DEFINITIONS, Expression, ObserverInserter
 
 FUTURES = __future__.annotations.compiler_flag
@@ -147,6 +146,6 @@ def _top_level_imports(node: ast.AST) -> list[ast.stmt]:
 
 def _compile(body: list[ast.stmt], file: str, flags: int) -> CodeType:
     module = ast.fix_missing_locations(ast.Module(body, []))
-    with warnings.catch_warnings(action="ignore"):
+    with compiling_quietly():
         flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         return compile(module, file, "exec", flags, dont_inherit=True)

@@ -9,19 +9,21 @@ from inspect import CO_OPTIMIZED
 from time import perf_counter_ns
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType
 from typing import Any
+from weakref import WeakSet, WeakValueDictionary
 
 import numpy as np
 
 from ...classes import bases_of, is_a, members_of, module_of_class
 from ...devices.cpu import allocator
 from ...source.scope import entry_function, wrapped_by
-from ...source.swap import COMPREHENSIONS, FunctionIndex, functions_of, inner_codes, swapped
+from ...source.swap import COMPREHENSIONS, FunctionIndex, functions_of, inner_codes
 from ...source.text import Place
 from ..counting.tracer import Tracer
 from ..data import Operand
 from ..running.call import Call, Outcome
 from .expressions import Expression
 from .input_observers import InputObserver
+from .lent_memory import has_a_new_one
 from .observed_run import Attachment, ObservedRun
 from .operation_observer import OperationObserver, observer_for
 from .recompiling import Recompiler
@@ -43,6 +45,7 @@ class Recording:
     originals: Mapping[int, CodeType] = field(default_factory=dict)
     without_source: tuple[CodeType, ...] = ()  # functions that could not be observed
     met_late: tuple[CodeType, ...] = ()  # code that had begun to run before it could be observed
+    has_new_buffer: bool = False  # of Python's, in which an array keeps its data
     notes: tuple[str, ...] = ()
 
 
@@ -68,17 +71,21 @@ class Recorder:
         self._recompiler = Recompiler(self._new_observer, lambda code: id(code) in self._known)
         self._operation_observers: list[OperationObserver] = []
         self._observed: dict[int, tuple[CodeType, CodeType | None]] = {}
-        self._prepared_classes: dict[int, type] = {}
+        # The user's functions and classes are held weakly, so that they die when they would have.
+        self._prepared_classes: WeakValueDictionary[int, type] = WeakValueDictionary()
+        self._swapped: WeakSet[FunctionType] = WeakSet()
         self._met_late: list[CodeType] = []
         self._index = FunctionIndex()
-        self._swaps, self._may_swap = ExitStack(), True
-        self._functions = [*functions_of(self._known.values()), *entry_function(call.function)]
+        self._may_swap = True
+        self._functions = WeakSet(
+            [*functions_of(self._known.values()), *entry_function(call.function)]
+        )
         for function in self._functions:
             self._observed_version(function.__code__)
 
     @contextmanager
     def attached(self) -> Iterator[None]:
-        with allocator.counting() as ledger, ExitStack() as undo, self._swaps:
+        with allocator.counting() as ledger, ExitStack() as undo:
             undo.callback(self._detach)
             follower = self if self._tracer else None
             self._run.attachment = Attachment(threading.get_ident(), ledger, self._tracer, follower)
@@ -89,12 +96,13 @@ class Recorder:
         """`ran` is the code that the tracer saw, in this run or in one like it."""
         run, ran = self._run, list(ran)
         operations: tuple[Operation, ...] = ()
-        operands = {}
+        operands, has_new_buffer = {}, False
         with run.errors.noted("gathering the operations"):
             for observer in self._operation_observers:
                 observer.count_unrecorded_hits()
             operands = operands_by_line(run.types_seen, self._input_dtypes())
             operations = run.flow.finish([outcome, self._call.function, *self._namespaces()])
+            has_new_buffer = has_a_new_one(run.flow.buffers, self._call)
         functions = [code for code in ran if code.co_flags & CO_OPTIMIZED]
         return Recording(
             operations=operations,
@@ -103,6 +111,7 @@ class Recorder:
             originals={id(code): self._recompiler.original(code) for code in ran},
             without_source=tuple(code for code in functions if not self._observed_version(code)),
             met_late=tuple(self._met_late),
+            has_new_buffer=has_new_buffer,
             notes=run.errors.notes,
         )
 
@@ -134,16 +143,23 @@ class Recorder:
                 self._tracer.leave_out(perf_counter_ns() - began)
         return self._observed[id(code)][1]
 
-    def _swap(self, functions: list[FunctionType]) -> None:
+    def _swap(self, functions: Iterable[FunctionType]) -> None:
         """Give these functions their observed code, until the run ends."""
         if self._may_swap and self._run.is_on_this_thread():
-            codes = (function.__code__ for function in functions)
-            observed = {id(code): self._observed_version(code) or code for code in codes}
-            self._swaps.enter_context(swapped(functions, observed))
+            for function in functions:
+                if observed := self._observed_version(function.__code__):
+                    self._swapped.add(function)
+                    function.__code__ = observed
+
+    def _swap_back(self) -> None:
+        for function in self._swapped:
+            function.__code__ = self._recompiler.original(function.__code__)
+        self._swapped.clear()
 
     def _detach(self) -> None:
         """A function that was defined during the run may outlive it, and gets its own code back."""
         self._run.attachment = None
+        self._swap_back()
         outermost = [observed for _, observed in self._observed.values() if observed]
         inner = [code for observed in outermost for code in self._observed_within(observed)]
         for function in functions_of(code for code in inner if code.co_name not in COMPREHENSIONS):
@@ -165,7 +181,7 @@ class Recorder:
         code = frame.f_code
         if not is_own:
             if _is_in_a_compiler(frame):
-                self._swaps.close()  # it is about to read some function's bytecode
+                self._swap_back()  # it is about to read some function's bytecode
                 self._may_swap = False
         elif not self._has_observers(code) and self._observed_version(code):
             self._met_late.append(code)

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ...classes import is_a, package_of_class
+from ...classes import imported_classes, is_a, package_of_class
 from ...devices.adapters import adapter_of
 from ...devices.adapters.base import Saved
 
@@ -99,17 +99,11 @@ def keeper_for(value: object) -> Keeper | None:
     """None if the value is not data."""
     if adapter := adapter_of(value):
         return adapter
-    if is_a(value, _imported("pandas", "DataFrame", "Series")):
+    if is_a(value, imported_classes("pandas", "DataFrame", "Series")):
         return TABLES
-    if is_a(value, _imported("scipy.sparse", "sparray", "spmatrix")):
+    if is_a(value, imported_classes("scipy.sparse", "sparray", "spmatrix")):
         return SPARSE
     return BYTES if is_a(value, (bytearray, python_array.array)) else None
-
-
-def _imported(module: str, *names: str) -> tuple[type, ...]:
-    """Those of the classes that exist. A value cannot be of a library that nobody has imported."""
-    found = getattr(sys.modules.get(module), "__dict__", {})
-    return tuple(found[name] for name in names if name in found)
 
 
 def _labels(table: Any) -> object:
@@ -154,7 +148,7 @@ def position_of(value: Any) -> object:
         return pickle.dumps(value)
     if type(value) is random.Random:
         return value.getstate()
-    if is_a(value, _imported("torch", "Generator")):
+    if is_a(value, imported_classes("torch", "Generator")):
         return value.get_state().tolist()
     if package_of_class(type(value)) not in ("builtins", "itertools", "_io"):
         return None  # asking would run the code of the user or of another library
