@@ -103,7 +103,7 @@ def test_numba_arrays_are_unknown():
     double = numba.njit(lambda x: x * 2)
     report = labkit.profile(lambda x: double(x), args=(np.ones(100),))
     assert report.counts.allocations is None
-    assert any("Numba" in note for note in report.notes)
+    assert ["Numba" in note for note in report.notes] == [True]
 
 
 def test_page_faults_go_to_the_line_that_touches_the_pages():

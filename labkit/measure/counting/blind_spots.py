@@ -24,7 +24,7 @@ def _of_allocations(cause: str) -> BlindSpot:
 NUMBA = _of_allocations("Code compiled by Numba keeps its own arrays")
 UNPICKLED = _of_allocations("An unpickled array keeps its data in memory that is Python's")
 NEW_BUFFER = _of_allocations(
-    "An array keeps its data in a new buffer of Python's, as one from `frombuffer` does"
+    "An array keeps its data in new memory that is not NumPy's, as one from `frombuffer` can"
 )
 OTHER_NUMPY = _of_allocations("labkit's hooks failed their check on this version of NumPy")
 NOT_FOLLOWED = _of_allocations("labkit could not check all of the code that ran")

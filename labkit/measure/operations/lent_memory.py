@@ -1,11 +1,12 @@
-"""Notices arrays whose data is in a buffer that Python made during the run, such as `bytes`.
+"""Notices arrays whose data is in a buffer that was made during the run, but not by NumPy.
 
-No hook counts those. An array that looks into an older buffer is only a view.
+That may be Python's `bytes`, or a compiled library's own memory. No hook counts those.
+An array that looks into an older buffer is only a view.
 """
 
 import mmap
 
-from ...classes import is_a
+from ...classes import is_a, package_of_class
 from ...devices import Array
 from ...devices.activity import SCALAR_BYTES
 from ...devices.adapters import NUMPY, adapter_of
@@ -20,12 +21,9 @@ def buffer_behind(array: Array) -> int | None:
     if not NUMPY.owns(array):
         return None
     last, lender = source_of_memory(array)
-    if (
-        lender is None
-        or last.nbytes <= SCALAR_BYTES
-        or is_a(lender, mmap.mmap)
-        or adapter_of(lender)
-    ):
+    if lender is None or last.nbytes <= SCALAR_BYTES or is_a(lender, mmap.mmap):
+        return None
+    if adapter_of(lender) or package_of_class(type(lender)) == "numba":  # each has its own note
         return None
     return id(lender)
 
