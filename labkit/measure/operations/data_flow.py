@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
-from ...classes import is_a
+from ...classes import is_a, package_of_class
 from ...devices.activity import SCALAR_BYTES
 from ...devices.adapters import Adapter, Kind
 from ...source.scope import Scope
 from ...source.text import function_name, loops_around
 from ..running import call
+from ..running.containers import is_plain
 from .expressions import Expression
 from .lent_memory import buffer_behind
 from .record import INDEX, Hit, Operation
@@ -147,12 +148,12 @@ def _arrays_within(queue: list[Any]) -> Iterator[tuple[Adapter, Any]]:
     """Each array that these objects hold."""
     seen: set[int] = set()
     for value in queue:
-        if id(value) in seen or is_a(value, (ModuleType, type, CodeType)):
+        if is_plain(value) or id(value) in seen or is_a(value, (ModuleType, type, CodeType)):
             continue
         seen.add(id(value))
         if adapter := recorded_adapter_of(value):
             yield adapter, value
         elif type(value) is FunctionType:
             queue += value.__closure__ or ()
-        else:
+        elif package_of_class(type(value)) != "numba":  # whose functions lead to all of its compiler
             queue += gc.get_referents(value)[: max(0, MOST_OBJECTS_SEARCHED - len(queue))]
