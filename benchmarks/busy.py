@@ -51,7 +51,7 @@ def percent(outcomes: list[bool]) -> float:
 
 def figures() -> Iterator[Figure]:
     rng = np.random.default_rng(0)
-    inputs = [rng.random(int(size)) for size in np.geomspace(1e3, 1e6, TRIALS)]
+    inputs = [rng.random(int(size)) for size in np.geomspace(1e4, 1e6, TRIALS)]
     square = rng.random((128, 128))
     quiet = [labkit.profile(one_slow_line, (x,)) for x in inputs]
     with busy_cores():

@@ -6,6 +6,7 @@ import runpy
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import Any
 
@@ -45,16 +46,19 @@ def reported(function: Callable[..., Any], x: Array, once: bool = False) -> str:
 
 
 def seconds_for_functions(folder: Path, count: int, once: bool) -> float:
-    """The best of three reports. Each is of a new file, so that nothing is remembered."""
+    """Each report is of a new file, so that nothing is remembered from another."""
     functions = "".join(f"def f{i}(x):\n    return x + {i}\n" for i in range(count))
     calls = "".join(f"    x = f{i}(x)\n" for i in range(count))
-    times = []
-    for attempt in range(3):
-        file = folder / f"functions_{count}_{once}_{attempt}.py"
-        file.write_text(f"# {file.name}\n{functions}def main(x):\n{calls}", "utf-8")
-        report = functools.partial(reported, runpy.run_path(str(file))["main"], once=once)
-        times.append(seconds(report, np.ones(10)))
-    return min(times)
+    file = folder / f"functions_{len(list(folder.iterdir()))}.py"
+    file.write_text(f"# {file.name}\n{functions}def main(x):\n{calls}", "utf-8")
+    report = functools.partial(reported, runpy.run_path(str(file))["main"], once=once)
+    return seconds(report, np.ones(10))
+
+
+def growth_with_functions(folder: Path, once: bool) -> tuple[float, float]:
+    """The median ratio of three pairs, since the machine's speed drifts, and the longer time."""
+    pairs = [[seconds_for_functions(folder, n, once) for n in (100, 1000)] for _ in range(3)]
+    return median(many / few for few, many in pairs), median(many for _, many in pairs)
 
 
 def figures() -> Iterator[Figure]:
@@ -77,6 +81,6 @@ def figures() -> Iterator[Figure]:
         yield Figure(f"{name}: one cold call over a plain one", once / plain, "×")
     with tempfile.TemporaryDirectory() as folder:
         for once in (False, True):
-            few, many = (seconds_for_functions(Path(folder), n, once) for n in (100, 1000))
+            growth, many = growth_with_functions(Path(folder), once)
             name = "1,000 small functions over 100" + (", in one cold call" if once else "")
-            yield Figure(name, many / few, "×", most=11, detail=f"{many:.1f} s")
+            yield Figure(name, growth, "×", most=11, detail=f"{many:.1f} s")

@@ -155,5 +155,7 @@ def _arrays_within(queue: list[Any]) -> Iterator[tuple[Adapter, Any]]:
             yield adapter, value
         elif type(value) is FunctionType:
             queue += value.__closure__ or ()
-        elif package_of_class(type(value)) != "numba":  # whose functions lead to all of its compiler
+        elif (
+            package_of_class(type(value)) != "numba"
+        ):  # whose functions lead to all of its compiler
             queue += gc.get_referents(value)[: max(0, MOST_OBJECTS_SEARCHED - len(queue))]
