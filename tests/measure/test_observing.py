@@ -131,23 +131,28 @@ def program(statements):
 
 
 def runs_alike(user):
-    """Every call that a profile makes, warm or once, gives what a plain call does."""
+    """Every call that a profile makes, warm or once, gives what a plain call does.
+
+    Returns whether the code was observed. It may not be if Python drops a part of it as dead.
+    """
     user.work()  # NumPy looks at a class more closely the first time that it meets it
     expected, got = user.work(), []
-    for once in (False, True):
-        report = labkit.profile(lambda: got.append(user.work()), once=once)
-        assert "No types" not in " ".join(report.notes)
+    reports = [labkit.profile(lambda: got.append(user.work()), once=once) for once in (False, True)]
     assert got == [expected] * len(got)
+    return all("No types" not in " ".join(report.notes) for report in reports)
 
 
 @pytest.mark.filterwarnings("ignore")
 def test_generated_programs(module, pytestconfig):
+    observed = []
+
     @settings(max_examples=pytestconfig.getoption("--programs"))
     @given(st.lists(filled_in(STATEMENTS, expressions).filter(compiles), min_size=4, max_size=8))
     def check(statements):
-        runs_alike(module(program(statements)))
+        observed.append(runs_alike(module(program(statements))))
 
     check()
+    assert sum(observed) >= 0.9 * len(observed)
 
 
 @pytest.mark.parametrize(
@@ -168,7 +173,7 @@ def test_generated_programs(module, pytestconfig):
     ids=lambda statement: statement[:30].encode("ascii", "replace").decode(),
 )
 def test_known_traps(module, statement):
-    runs_alike(module(program([statement])))
+    assert runs_alike(module(program([statement])))
 
 
 @pytest.mark.parametrize("once", [False, True])
