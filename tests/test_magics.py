@@ -39,6 +39,19 @@ def test_a_line_is_profiled_on_copies_and_no_variable_is_touched(shell):
     assert [k for k, v in shell.user_ns.items() if k not in before or before[k] is not v] == []
 
 
+def test_a_line_leaves_a_model_as_it_was_and_a_cell_trains_it(shell):
+    shell.run_cell(
+        "class Model:\n"
+        "    w = np.zeros(400)\n"
+        "    def step(self, g): self.w = self.w - g\n"
+        "model = Model()"
+    ).raise_error()
+    shell.run_line_magic("labkit", "model.step(x)")
+    assert shell.user_ns["model"].w[1] == 0
+    shell.run_cell_magic("labkit", "", "model.step(x)")
+    assert shell.user_ns["model"].w[1] == -1
+
+
 def test_versions_are_split_only_between_expressions(shell):
     both = shell.run_line_magic("labkit", "slow(x) vs fast(x) vs x * vs + len(' vs ')")
     assert [v.name for v in both.variants] == ["slow(x)", "fast(x)", "x * vs + len(' vs ')"]

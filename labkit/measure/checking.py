@@ -93,7 +93,8 @@ class Baseline:
         if not differences and not self._variation.is_found:
             later = self._on_second_call(warmed, second).differences
             differences = {f"on a second call, {path}": how for path, how in later.items()}
-        notes = dict.fromkeys([*agreed.notes, *effects.notes])
+        # Beside a difference, doubts about other data are of no interest.
+        notes = dict.fromkeys([*agreed.notes, *([] if differences else effects.notes)])
         return Check(
             warm_up=warmed,
             difference=next(

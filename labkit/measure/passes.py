@@ -215,9 +215,9 @@ def _tracer_samples(call: Call, known: Measurements) -> list[Times]:
     is_quick, waiting = usage.clock < QUICK_SECONDS, usage.waiting
     while len(samples) < SAMPLES:
         least = line_times.least_total(line_times.typical(samples), counted.entries())
-        has_stalled = least > (1 + STALL_SHARE) * seconds or (
-            len(samples) == 1 and waiting > STALL_SHARE * seconds
-        )
+        # Waiting that is spread over a hot loop's many hits misleads nobody.
+        may_be_on_one_line = len(samples) == 1 and min(waiting, least) > STALL_SHARE * seconds
+        has_stalled = may_be_on_one_line or least > (1 + STALL_SHARE) * seconds
         if not (is_quick or has_stalled):
             break
         samples.append(_traced_call(call)[0].traced_times())

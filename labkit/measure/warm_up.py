@@ -17,9 +17,10 @@ from .operations.functions_called import FunctionsCalled
 from .running import memory
 from .running.arguments import is_of_any_library
 from .running.call import Call, Outcome, wait_for
+from .running.changes import DataChange
 from .running.containers import arrays_in
-from .running.held_data import DataChange, HeldData, is_labkits_own
-from .running.naming import listed
+from .running.held_data import HeldData
+from .running.naming import is_labkits_own, listed
 from .timing.compile_time import compile_time
 
 # Searching for a simulation's functions beforehand pays only if running it again would cost more.
@@ -65,7 +66,8 @@ class WarmUp:
         if self.accumulating:
             notes.append(
                 f"Each call makes further changes to {listed(self.accumulating)}, so the later "
-                "calls worked on other values than the first."
+                "calls worked on other values than the first. labkit puts such data back "
+                "afterwards, or says that it could not."
             )
         return tuple(notes)
 

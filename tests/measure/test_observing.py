@@ -260,8 +260,8 @@ FAILURES = {
     "labkit.measure.operations.data_flow.DataFlow.finish": "gathering the operations",
     "labkit.measure.counting.blind_spots.in_new_code": "looking at the code that ran",
     "labkit.measure.running.safeguard.Reachable._look_into": "saving the data",
-    "labkit.measure.running.held_data._with_current_contents": "looking for changes",
-    "labkit.measure.running.held_data._refers_to_other_things": "putting back",
+    "labkit.measure.running.held_data.with_current_contents": "looking for changes",
+    "labkit.measure.running.held_data.refers_to_other_things": "putting back",
     "labkit.diagnose.growing_array.suspects": "looking for growing-array",
     "labkit.diagnose.ranking.Run": "looking for causes",
 }

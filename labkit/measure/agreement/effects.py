@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..running import access
-from ..running.held_data import DataChange, HeldData, is_labkits_own
-from ..running.naming import listed
+from ..running.changes import DataChange
+from ..running.held_data import HeldData
+from ..running.naming import is_labkits_own, listed
 from ..running.reachable import Node
 from .outcomes import Agreement, agreement, snapshot_of
 from .tolerance import Tolerance

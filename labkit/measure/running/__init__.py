@@ -4,8 +4,8 @@ session.py allows one measurement at a time, and makes interrupts safe. Within i
 gives each call fresh copies of its arrays (containers.py finds them, and copies.py copies them),
 and call.py makes the call. memory.py refuses work that would not fit.
 
-What a function holds cannot be copied, so it is put back. reachable.py finds it, using access.py
-to look inside each kind of object and keepers.py to save each kind of data. held_data.py then says
-what has changed and undoes it, and safeguard.py does all this around a measurement.
-naming.py lists variables for the notes.
+What a function holds cannot be copied, so it is put back. reachable.py finds it, using access.py to
+look inside each kind of object and keepers.py to save each kind of data. held_data.py then says
+what has changed (changes.py), undoes that, and names the rest in a note (naming.py). safeguard.py
+does all this around a measurement.
 """

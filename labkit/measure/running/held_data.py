@@ -6,51 +6,32 @@ that held some: its other attributes, such as a count of steps, have to match it
 else, such as a list that a function logs to, is left as the calls made it, and is named in a note.
 """
 
-import operator
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
-from ...classes import package_of_class
 from ...devices import host_memory
 from ...devices.adapters import adapter_of
 from ...own_errors import OwnErrors
 from . import access, keepers
 from .access import Contents, pairs_in
+from .changes import (
+    GONE,
+    ITSELF,
+    DataChange,
+    changed_items,
+    is_same,
+    refers_to_other_things,
+    with_current_contents,
+)
 from .containers import is_plain
 from .keepers import keeper_for
-from .naming import listed
-from .reachable import MOST_OBJECTS, Node, Reachable, access_for, with_all_reached
+from .naming import concerns_the_user, listed
+from .reachable import MOST_OBJECTS, Node, Reachable, with_all_reached
 
 # The saved copies may take this share of the memory that is free.
 SHARE_OF_MEMORY = 0.25
-ITSELF = ""  # what follows an object's name to name the object itself
 SAVING = "saving the data that the code holds"
-
-
-class Gone:
-    """Stands for an attribute or an item that no longer exists."""
-
-    def __repr__(self) -> str:
-        return "gone"
-
-
-GONE = Gone()
-
-
-@dataclass(frozen=True, kw_only=True)
-class DataChange:
-    name: str
-    after: Any  # a copy of what is there now
-    data: Node | None  # what was there before; None if that was no data
-    is_in_place: bool = True
-    # The object that holds it, and under which key. An argument has none.
-    owner: Node | None = None
-    key: Any = None
-    # The owner, unless that was itself replaced: then the object in which that was done.
-    changed_in: Node | None = None
 
 
 class HeldData:
@@ -98,14 +79,14 @@ class HeldData:
             for node in nodes
             if node in altered and node.parent is None
         ]
-        for node, now, changed_in in _with_current_contents(nodes):
+        for node, now, changed_in in with_current_contents(nodes):
             found += self._changes_in(node, now, changed_in, altered)
         return found
 
     def _changes_in(
         self, node: Node, now: Contents, changed_in: Node, altered: set[Node]
     ) -> Iterator[DataChange]:
-        if node not in self._holding_data and _is_same(node.contents, now):
+        if node not in self._holding_data and is_same(node.contents, now):
             return
         before, after = dict(pairs_in(node.contents)), dict(pairs_in(now))
         # What is added to a list is a log, and has no place that another version could share.
@@ -132,9 +113,9 @@ class HeldData:
         found: dict[str, Any] = {}
         with self._errors.noted("looking for changes in the data that the code holds"):
             inside_data = with_all_reached((n for n in among if n.keeper), lambda n: n.parts)
-            for node in filter(_refers_to_other_things, among - inside_data):
-                for step, value in _changed_items(node, node.access.read(node.value)):
-                    if _concerns_the_user(node, step) and not keeper_for(value):
+            for node in filter(refers_to_other_things, among - inside_data):
+                for step, value in changed_items(node, node.access.read(node.value)):
+                    if concerns_the_user(node, step) and not keeper_for(value):
                         is_put_back = node in self._put_back_whole
                         found[node.name + step] = _comparable(value) if is_put_back else None
         return found
@@ -152,7 +133,7 @@ class HeldData:
         return node.keeper.has_changed(node.value, self._saved[node])
 
     def _has_changed(self, node: Node) -> bool:
-        return self._has_new_values(node) or _refers_to_other_things(node)
+        return self._has_new_values(node) or refers_to_other_things(node)
 
     def put_back(self, among: Iterable[Node] | None = None) -> list[str]:
         """Undo the changes, as far as the rules above allow. Returns the names of the rest."""
@@ -170,12 +151,12 @@ class HeldData:
             except Exception as error:  # the rest must still be put back
                 self._errors.add(error, "putting back the data that the code holds")
                 steps = [ITSELF]
-            left += [node.name + step for step in steps if _concerns_the_user(node, step)]
+            left += [node.name + step for step in steps if concerns_the_user(node, step)]
         return left
 
     def _put_back(self, node: Node) -> list[str]:
         """Returns what stays changed, as what follows the node's name: ".steps", or ITSELF."""
-        left = self._put_back_contents(node) if _refers_to_other_things(node) else []
+        left = self._put_back_contents(node) if refers_to_other_things(node) else []
         if node.keeper and self._has_new_values(node):
             if not node.keeper.restore(node.value, self._saved[node]):
                 left.append(ITSELF)
@@ -192,12 +173,12 @@ class HeldData:
             in_their_old_order = [key for key in before if key in with_data or key in now]
             wanted = dict.fromkeys(in_their_old_order) | now | with_data
         else:
-            has_only_grown = _is_same(before, list(now)[: len(before)])
+            has_only_grown = is_same(before, list(now)[: len(before)])
             wanted = before if node in self._holding_data and not has_only_grown else now
-        if not _is_same(wanted, now):
+        if not is_same(wanted, now):
             assert node.access.write is not None
             node.access.write(node.value, wanted)
-        return [step for step, _ in _changed_items(node, wanted)]
+        return [step for step, _ in changed_items(node, wanted)]
 
     def _holds_data(self, value: Any) -> bool:
         return self.reachable.node_of(value) in self._holding_data
@@ -224,27 +205,6 @@ class HeldData:
                 "made beyond those has not been noticed or put back."
             )
         return [*notes, *self._errors.notes]
-
-
-def is_labkits_own(node: Node | None) -> bool:
-    """Whether it is the working memory of one of labkit's layers, or of a lab that calls one."""
-    while node is not None:
-        if node.access is access.OBJECT and package_of_class(type(node.value)) == "labkit":
-            return True
-        if node.access is access.VARIABLE and node.parent:
-            return str(getattr(node.parent.value, "__module__", "")).startswith("labkit.")
-        node = node.parent
-    return False
-
-
-def _concerns_the_user(node: Node, last_step: str) -> bool:
-    """Whether a change is worth a note. One to a library's private attribute, a cache, is not."""
-    way = node.path()
-    steps = [*(a.access.path_step(b.key) for a, b in pairwise(way)), last_step]
-    for owner, step in zip(way, steps, strict=True):
-        if owner.access is access.OBJECT and step.startswith("._") and owner.is_of_a_library:
-            return False
-    return not is_labkits_own(node)
 
 
 def _save_what_fits(data: list[Node], errors: OwnErrors) -> tuple[dict[Node, Any], list[Node]]:
@@ -291,58 +251,3 @@ def _owners(nodes: list[Node]) -> dict[Node, list[Node]]:
         for part in (*node.parts, *(node.uses if node.access is access.OBJECT else ())):
             owners[part].append(node)
     return owners
-
-
-def _with_current_contents(nodes: list[Node]) -> Iterator[tuple[Node, Contents, Node]]:
-    """Each node, the contents of whatever has taken its place, and where that was put.
-
-    Parents must come before their children.
-    """
-    changed: dict[Node | None, tuple[dict[Any, Any], Node]] = {}
-    whole = (keepers.SPARSE, keepers.TABLES)  # these are compared whole, and not part by part
-    inside_whole = with_all_reached(
-        (node for node in nodes if node.keeper in whole), lambda n: n.parts
-    )
-    for node in (node for node in nodes if node not in inside_whole):
-        value, way_in, changed_in = node.value, node.access, node
-        if node.label is None and node.parent in changed and node.key is not None:
-            siblings, parent_changed_in = changed[node.parent]
-            if (value := siblings.get(node.key, GONE)) is not node.value:
-                way_in, changed_in = access_for(value), parent_changed_in
-        now = way_in.read(value)
-        if not _is_same(node.contents, now):
-            changed[node] = dict(pairs_in(now)), changed_in
-        yield node, now, changed_in
-
-
-def _changed_items(node: Node, now: Contents) -> list[tuple[str, Any]]:
-    """What follows the node's name for each item that is not as it was, and its new value.
-
-    A list, or a dict in which several items have changed, is named as a whole.
-    """
-    before = node.contents
-    if _is_same(before, now):
-        return []
-    if not (isinstance(before, dict) and isinstance(now, dict)):
-        return [(ITSELF, now)]
-    keys = [key for key in before | now if not _is(before.get(key, GONE), now.get(key, GONE))]
-    if node.access is access.DICT and len(keys) != 1:
-        return [(ITSELF, now)]
-    return [(node.access.path_step(key), now.get(key, GONE)) for key in keys]
-
-
-def _refers_to_other_things(node: Node) -> bool:
-    return bool(node.access.write) and not _is_same(node.contents, node.access.read(node.value))
-
-
-def _is_same(before: Contents, now: Contents) -> bool:
-    if len(before) != len(now) or type(before) is not type(now):
-        return False
-    if isinstance(before, dict) and isinstance(now, dict):
-        before, now = [*before, *before.values()], [*now, *now.values()]
-    return all(map(operator.is_, before, now)) or all(map(_is, before, now))
-
-
-def _is(a: Any, b: Any) -> bool:
-    """The same object, or an equal number or string."""
-    return a is b or (type(a) is type(b) and is_plain(a) and a == b)
