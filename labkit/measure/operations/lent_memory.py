@@ -6,11 +6,12 @@ An array that looks into an older buffer is only a view.
 
 import mmap
 
-from ...classes import is_a, package_of_class
+from ...classes import imported_classes, is_a
 from ...devices import Array
 from ...devices.activity import SCALAR_BYTES
 from ...devices.adapters import NUMPY, adapter_of
 from ...devices.adapters.bounds import source_of_memory
+from ...devices.cpu import numba_allocations
 from ..running.access import pairs_in
 from ..running.call import Call
 from ..running.reachable import Reachable
@@ -23,7 +24,8 @@ def buffer_behind(array: Array) -> int | None:
     last, lender = source_of_memory(array)
     if lender is None or last.nbytes <= SCALAR_BYTES or is_a(lender, mmap.mmap):
         return None
-    if adapter_of(lender) or package_of_class(type(lender)) == "numba":  # each has its own note
+    # Tensors and Numba's arrays have notes of their own.
+    if adapter_of(lender) or is_a(lender, imported_classes(numba_allocations.RUNTIME, "_MemInfo")):
         return None
     return id(lender)
 
