@@ -80,7 +80,7 @@ def statistics_work() -> bool:
         with _STATISTICS.in_force():
             runtime = sys.modules[RUNTIME]
             before = runtime.memsys_get_stats_alloc()
-            runtime.meminfo_alloc(1000)
+            runtime.meminfo_alloc(1)  # too small for `counting` to take it for an array
             return runtime.memsys_get_stats_alloc() > before
     except (AttributeError, ImportError, TypeError):
         return False
