@@ -1,9 +1,9 @@
 """A digit classifier that uses all five layers, each in any tier."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .. import layers
-from ..devices import Array, array_module
+from ..devices import Array, array_module, device_name
 
 LAYERS = ("recurrent", "batchnorm", "table", "relu", "onecold")
 TIERS = ("naive", "optimized", "compiled")
@@ -27,7 +27,7 @@ class Network:
         self.table, self.relu = tier["table"].MaxTable(), tier["relu"].ReLU()
         self.onecold = tier["onecold"].onecold
         self._weights = weights
-        self._placed: dict[Any, list[Array]] = {}
+        self._placed: dict[str, list[Array]] = {}  # by device
 
     def __call__(self, images: Array) -> Array:
         """The digit in each image of (samples, 8, 8)."""
@@ -46,6 +46,7 @@ class Network:
 
     def dense(self, like: Array) -> list[Array]:
         xp = array_module(like)
-        if xp not in self._placed:
-            self._placed[xp] = [xp.asarray(w) for w in self._weights[2:]]
-        return self._placed[xp]
+        device = device_name(xp)
+        if device not in self._placed:
+            self._placed[device] = [xp.asarray(w) for w in self._weights[2:]]
+        return self._placed[device]

@@ -84,7 +84,10 @@ def _gaps(
     if known.was_generator:
         notes.append("The function is a generator, so each call was read to its end.")
     if counted.was_displaced:
-        notes.append("The code replaced labkit's tracer, so later work is on the wrong line.")
+        notes.append(
+            "labkit's tracer was switched off during the call, so later work is on the wrong "
+            "line. A call of sys.settrace does that, and so does a RecursionError."
+        )
     if not has_lines:
         notes.append("No Python code of yours ran, so there are totals but no lines.")
     for file in sorted({code.co_filename for code in outdated}):

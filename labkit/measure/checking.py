@@ -1,13 +1,15 @@
 """Whether several versions of a function do the same as the first, which is the baseline."""
 
+import functools
 from dataclasses import dataclass
 from time import perf_counter
 from typing import NamedTuple
 
 from .agreement.effects import EffectsAgreement, compare_effects, names_that_differ
-from .agreement.outcomes import Agreement, Snapshot, agreement
+from .agreement.outcomes import Agreement, Snapshot, agreement, snapshot
 from .agreement.tolerance import Tolerance
-from .running.call import Call
+from .running.call import Call, Outcome
+from .running.changes import refers_to_other_things
 from .running.held_data import HeldData
 from .running.naming import as_written, listed
 from .warm_up import Behaviour, WarmUp, behaviour, warm_up
@@ -15,6 +17,10 @@ from .warm_up import Behaviour, WarmUp, behaviour, warm_up
 # A random function with few outcomes can repeat itself by chance.
 MOST_REPEATS = 30
 REPEAT_SECONDS = 0.2
+NOTHING_TO_COMPARE = (
+    "The baseline returns nothing and changes nothing that labkit can see, so there was nothing "
+    "to compare."
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Baseline:
         self._warm_up, self._first, second = warm_up(call, held, tolerance)
         self._call = self._warm_up.call
         self._reached_so_far = set(self._first.effects.reached)
+        self._changed_only_once = set(self._first.effects.changed_only_once)
         self._variation = Variation(self._warm_up.repeat)
         # A baseline's results may change from call to call only because its data does, as a
         # recurrent layer's do. Its second result is then kept, to compare second calls with.
@@ -75,9 +82,20 @@ class Baseline:
 
     def check(self, call: Call) -> Check:
         reached = self._held.reachable.reached_by(call)
-        self._held.put_back(reached & self._reached_so_far)
+        shared = reached & self._reached_so_far
         self._reached_so_far |= reached
+        self._held.put_back(shared)
+        if not any(map(refers_to_other_things, shared & self._changed_only_once)):
+            return self._check(call)
+        # An earlier version has left something like a cache, from which this one could take the
+        # right answer without computing it. A flag or a count may belong with that, so all go back.
+        with self._held.including_other_state(reached | self._first.effects.reached):
+            self._held.put_back(shared)
+            return self._check(call)
+
+    def _check(self, call: Call) -> Check:
         warmed, first, second = warm_up(call, self._held, self._tolerance)
+        self._changed_only_once |= first.effects.changed_only_once
         agreed, effects = self._compare(first)
         spoils_baseline = bool(effects.overwritten) and self._depends_on_what_was_changed()
         doubts = agreed.differences, effects.differences, warmed.repeat.differences, spoils_baseline
@@ -93,6 +111,8 @@ class Baseline:
         if not differences and not self._variation.is_found:
             later = self._on_second_call(warmed, second).differences
             differences = {f"on a second call, {path}": how for path, how in later.items()}
+        if self._has_no_visible_effect:
+            effects.add_doubt(NOTHING_TO_COMPARE)
         # Beside a difference, doubts about other data are of no interest.
         notes = dict.fromkeys([*agreed.notes, *([] if differences else effects.notes)])
         return Check(
@@ -103,6 +123,15 @@ class Baseline:
             is_complete=agreed.checked and effects.checked and not self._variation.is_found,
             notes=tuple(f"{call.name}: {note}" for note in notes),
         )
+
+    @functools.cached_property
+    def _has_no_visible_effect(self) -> bool:
+        """Whether the baseline's work all goes elsewhere, as when it only writes a file."""
+        effects = self._first.effects
+        if not effects.returned_nothing or effects.changes or effects.other_changes:
+            return False
+        untouched = snapshot(Outcome(None, self._call.arguments.given, seconds=0.0))
+        return not agreement(untouched, self._first.snapshot, Tolerance(0, 0)).differences
 
     def _compare(self, got: Behaviour) -> tuple[Agreement, EffectsAgreement]:
         run, expected, tolerance = self._call.session.interruptible, self._first, self._tolerance

@@ -30,7 +30,8 @@ PASSES: dict[str, tuple[Pass, ...]] = {
 
 
 def profile_once(call: Call) -> Trace:
-    return _run_passes("once", call, Measurements())
+    single = call.starting_from(call.arguments.for_a_single_call(), reset=None)
+    return _run_passes("once", single, Measurements())
 
 
 def profile_warm(call: Call) -> Trace:

@@ -17,7 +17,7 @@ from .operations.functions_called import FunctionsCalled
 from .running import memory
 from .running.arguments import is_of_any_library
 from .running.call import Call, Outcome, wait_for
-from .running.changes import DataChange
+from .running.changes import DataChange, changed_only_once, contents_if_changed
 from .running.containers import arrays_in
 from .running.held_data import HeldData
 from .running.naming import is_labkits_own, listed
@@ -66,8 +66,7 @@ class WarmUp:
         if self.accumulating:
             notes.append(
                 f"Each call makes further changes to {listed(self.accumulating)}, so the later "
-                "calls worked on other values than the first. labkit puts such data back "
-                "afterwards, or says that it could not."
+                "calls worked on other values than the first. To start them alike, use setup=."
             )
         return tuple(notes)
 
@@ -85,6 +84,7 @@ def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> TwoCalls:
     call = call.also_using(first_call.devices)
     first = behaviour(call, held, outcome)
     del outcome
+    after_first_call = contents_if_changed(first.effects.reached)
 
     functions = FunctionsCalled(call.scope)
     is_slow_simulation = "sim" in call.devices and first_call.seconds > SLOW_SIMULATION_SECONDS
@@ -97,7 +97,11 @@ def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> TwoCalls:
         repeat = call.session.interruptible(agreement, first.snapshot, second, tolerance)
         accumulating = _accumulating(held, first.effects, tolerance)
     users = [change.name for change in accumulating if not is_labkits_own(change.owner)]
-    effects = replace(first.effects, accumulating=frozenset(users))
+    effects = replace(
+        first.effects,
+        accumulating=frozenset(users),
+        changed_only_once=changed_only_once(after_first_call),
+    )
     result = WarmUp(call, first_call, repeat, tuple(users), functions.codes)
     return TwoCalls(result, replace(first, effects=effects), second)
 
@@ -110,7 +114,7 @@ def behaviour(call: Call, held: HeldData, outcome: Outcome) -> Behaviour:
             reached=reached,
             changes=changes,
             returned_nothing=outcome.result is None,
-            other_changes=held.other_changes(reached) if outcome.result is None else {},
+            other_changes=held.other_changes(reached),
             returned=_names_of_those_returned(changes, outcome.result),
         )
         return Behaviour(call.session.interruptible(snapshot, outcome), effects)

@@ -115,7 +115,7 @@ def test_a_stopped_script_runs_no_more_of_its_code(project, stop):
     assert not (project.folder / "ran.txt").exists()
     report = json.loads((project.folder / "report.json").read_text("utf-8"))
     assert any(stop in line["source"] for line in report["lines"])
-    assert "replaced labkit's tracer" not in done.stderr
+    assert "tracer was switched off" not in done.stderr
 
 
 @posix_only

@@ -1,4 +1,5 @@
 import html
+import pickle
 import re
 from collections import Counter
 
@@ -54,3 +55,10 @@ def test_the_capstone_s_picture_has_a_legend_a_scale_and_every_layer_s_name(devi
     labels = labels_in(labkit.digits().swaps(device=device).picture())
     assert {*LAYERS, "0%", "100%"} <= set(labels)
     assert {label.partition(", ")[0] for label in labels if label.endswith("%")} >= set(LAYERS)
+
+
+def test_a_network_that_has_been_used_can_be_pickled():
+    digits = labkit.digits()
+    network, images = digits.network(), digits.images[:9]
+    expected = network(images).tolist()
+    assert pickle.loads(pickle.dumps(network))(images).tolist() == expected

@@ -559,3 +559,51 @@ def test_compare_reports_what_it_could_not_confirm():
     assert both.variants[1].verdict != "differs"
     assert not both.variants[1].checked
     assert any("could not be confirmed" in note for note in both.notes)
+
+
+def test_a_result_that_is_mostly_rounding_noise_is_not_called_wrong():
+    rng = np.random.default_rng(0)
+    wave, a = np.sin(2 * np.pi * 5 * np.arange(256) / 256), rng.normal(size=(50, 50))
+    q = np.linalg.qr(a)[0]
+    for expected, got, given in [
+        (abs(np.fft.fft(wave))[:129], abs(np.fft.rfft(wave)), wave),
+        (a @ np.linalg.inv(a), np.linalg.solve(a, a), a),
+        (q.T @ q, np.einsum("ji,jk", q, q), q),
+    ]:
+        assert verdict(expected, got, [given]) != DIFFERS
+        assert verdict(expected, got + 1e-8, [given]) == DIFFERS
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("fill", [-1e4, -1e9, -1e30])
+@pytest.mark.parametrize("valid", [2, 20, 60])
+def test_a_mask_s_fill_does_not_loosen_the_tolerance(dtype, fill, valid):
+    scores = np.random.default_rng(0).normal(size=(64, 64)).astype(dtype)
+    mask = np.where(np.arange(64) < valid, 0, fill).astype(dtype)
+    assert verdict(scores / 3 + mask, scores * (1 / 3) + mask, [scores]) == SAME
+    assert verdict(scores / 3 + mask, scores / 2.9 + mask, [scores]) == DIFFERS
+
+
+def test_one_huge_value_does_not_turn_the_others_into_noise():
+    assert verdict(np.append(X, 1e18), np.append(X * 1.01, 1e18), [X]) == DIFFERS
+
+
+def test_the_names_of_a_named_tuple_s_fields_count():
+    one, other = collections.namedtuple("A", "low high"), collections.namedtuple("B", "high low")
+    assert verdict(one(0, 1), other(0, 1)) == UNCHECKED
+    assert verdict(one(0, 1), one(0, 1)) == verdict(one(0, 1), (0, 1)) == SAME
+    assert verdict(one(0, 1), one(0, 2)) == DIFFERS
+
+
+def test_a_field_that_is_left_out_of_equality():
+    @dataclasses.dataclass
+    class Result:
+        extra: object = dataclasses.field(compare=False)
+
+    assert verdict(Result("a"), Result("a")) == SAME
+    assert verdict(Result("a"), Result("b")) == UNCHECKED
+    assert verdict(Result(X), Result(-X)) == DIFFERS
+
+
+def test_generators_inside_a_result_are_not_read():
+    assert verdict({"g": (i for i in "ab")}, {"g": (j for j in "ab")}) == UNCHECKED

@@ -166,3 +166,14 @@ def test_the_hooks_are_taken_off_again():
     allocations = tally[allocator.ALLOCATIONS]
     X.copy()
     assert (np._core.multiarray._reconstruct, tally[allocator.ALLOCATIONS]) == (before, allocations)
+
+
+def test_an_import_that_never_runs_hides_nothing():
+    def work(use_it=False):
+        if use_it:
+            import mlx  # noqa: F401
+        return X.copy()
+
+    with labkit.count() as counts:
+        work()
+    assert counts.allocations == 1

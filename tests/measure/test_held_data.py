@@ -6,6 +6,7 @@ import functools
 import itertools
 import mmap
 import random
+import sys
 import types
 
 import numpy as np
@@ -400,3 +401,102 @@ def test_looking_runs_none_of_the_user_s_code():
     box = Nosy(w=np.ones(3))
     labkit.profile(lambda: dict.__setitem__(box, "w", None))
     assert (asked, dict.__getitem__(box, "w").tolist()) == ([], [1, 1, 1])
+
+
+class Lazy:
+    """Holds no data until it is first called."""
+
+    def __init__(self):
+        self.calls, self.mean = 0, None
+
+    def centred(self, x, statistic):
+        self.calls += 1
+        if self.calls == 1:
+            self.mean = statistic(x, keepdims=True)
+        return x - self.mean
+
+
+def test_a_version_cannot_take_its_answer_from_the_baseline_s_cache():
+    lazy, x = Lazy(), np.arange(9.0) ** 2
+    versions = [functools.partial(lazy.centred, statistic=f) for f in (np.mean, np.mean, np.max)]
+    assert verdicts(*versions, args=(x,)) == ["agrees", "differs"]
+    assert lazy.mean == x.mean()
+
+
+def test_nor_from_a_memo_or_from_a_list_that_the_baseline_sorted():
+    memo, box = {}, types.SimpleNamespace(items=[3, 1, 2])
+    assert verdicts(*[functools.partial(memo.setdefault, "k", v) for v in (1, 1, 2)]) == [
+        "agrees",
+        "differs",
+    ]
+    smallest = lambda b: b.items.sort() or b.items[0], lambda b: b.items[0]
+    assert verdicts(*smallest, args=(box,)) == ["differs"]
+
+
+def test_nor_from_a_global_that_the_baseline_made(module):
+    user = module("""
+        def cached(value):
+            global CACHE
+            try:
+                return CACHE
+            except NameError:
+                CACHE = value
+                return value
+        """)
+    assert verdicts(lambda: user.cached(1), lambda: user.cached(2)) == ["differs"]
+    assert user.CACHE == 1
+
+
+def test_a_shared_log_is_no_doubt_and_loses_nothing():
+    log = []
+    both = labkit.compare(lambda: log.append("a") or 1, lambda: log.append("b") or 1)
+    assert both.variants[1].checked
+    assert [log.count("a"), log.count("b")] == [v.profile.runs for v in both.variants]
+
+
+@pytest.mark.parametrize("make", [Model, types.SimpleNamespace])
+def test_a_number_that_both_store_counts_beside_the_result(make):
+    def storing(loss):
+        return lambda model: setattr(model, "loss", loss) or G
+
+    versions = storing(100.0), storing(100.0), storing(-1.0)
+    assert verdicts(*versions, args=(make(),)) == ["agrees", "unchecked"]
+
+
+def test_an_array_that_each_stores_in_its_own_object_counts_beside_the_result():
+    class Linear:
+        def __init__(self, sign):
+            self.sign = sign
+
+        def backward(self, g):
+            self.gradient = self.sign * g
+            return 2 * g
+
+    versions = [Linear(sign).backward for sign in (1, 1, -1)]
+    assert verdicts(*versions, args=(G,)) == ["agrees", "unchecked"]
+
+
+def test_work_that_leaves_no_trace_is_not_passed_as_checked(tmp_path):
+    path = str(tmp_path / "out.npy")
+    saving = lambda g: np.save(path, g), lambda g: np.save(path, -g)
+    assert verdicts(*saving, args=(G,)) == ["unchecked"]
+    assert verdicts(*[lambda g: g.fill(2)] * 2, args=(G,)) == ["agrees"]
+
+
+def test_data_behind_an_import_inside_the_function_is_put_back(module, monkeypatch):
+    state = module("import numpy as np\nW = np.ones(3)\ndef bump():\n    W[0] += 1", "held_state")
+    monkeypatch.setitem(sys.modules, "held_state", state)
+
+    def by_name():
+        from held_state import W
+
+        W += 1
+
+    def by_module():
+        import held_state as other
+
+        other.bump()
+
+    for function in (by_name, by_module):
+        labkit.profile(function)
+        assert state.W.tolist() == [1, 1, 1]

@@ -179,3 +179,30 @@ def test_no_way_of_reaching_a_tensor_counts_as_zero(torch):
 
     assert [counted(*call) for call in calls] == [None] * len(calls)
     assert counted(np.ones, (99,)) == 1
+
+
+def test_an_import_inside_a_function_is_noticed(torch):
+    def whole_module():
+        import torch
+
+        return torch.ones(99)
+
+    def one_name():
+        from torch import ones
+
+        return ones(99)
+
+    for function in (whole_module, one_name):
+        with labkit.count() as counts:
+            function()
+        assert counts.allocations is None
+
+
+def test_one_call_updates_the_real_parameters(torch):
+    def step(parameters):
+        for parameter in parameters:
+            parameter.data.fill_(7)
+
+    model = torch.nn.Linear(1, 1)
+    labkit.profile(step, (list(model.parameters()),), once=True)
+    assert model.weight.item() == 7

@@ -5,7 +5,7 @@
 2. walk.py goes through two snapshots side by side, and pairs.py compares each pair of parts.
    keys.py pairs the keys of dicts, and stacking.py lets a list stand for an array.
 3. closeness.py compares two arrays a piece at a time (pieces.py). judging.py says which numbers
-   agree, within the limits from tolerance.py and cancellation.py.
+   agree, within the limits from tolerance.py, magnitudes.py and cancellation.py.
 
 The answer is an Agreement, from answer.py.
 """

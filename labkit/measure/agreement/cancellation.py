@@ -12,6 +12,7 @@ import numpy as np
 from ...classes import is_a
 from ...devices.adapters import adapter_of
 from . import frames, sparse
+from .magnitudes import median_magnitude
 from .pieces import SMALL_SAMPLE, small_sample
 
 DOUBT = (
@@ -37,6 +38,12 @@ def scales_of(inputs: list[Any]) -> tuple[InputScale, ...]:
             if 0 < spread < math.inf:
                 spreads[size] = max(spread, spreads.get(size, 0.0))
     return tuple(InputScale(*item) for item in spreads.items())
+
+
+def smallest_magnitude(inputs: list[Any]) -> float:
+    """The median magnitude of the input for which that is least, or 1 if there is none."""
+    medians = (median_magnitude(sample) for value in inputs for _, sample in _float_samples(value))
+    return min(filter(None, medians), default=1.0)
 
 
 def _float_samples(value: Any) -> list[tuple[int, np.ndarray]]:

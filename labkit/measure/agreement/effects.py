@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..running import access
-from ..running.changes import DataChange
+from ..running.changes import DataChange, OtherChange
 from ..running.held_data import HeldData
 from ..running.naming import is_labkits_own, listed
 from ..running.reachable import Node
@@ -25,12 +25,13 @@ class Effects:
     reached: set[Node]
     changes: list[DataChange]
     returned_nothing: bool
-    # If it returned nothing, what it changed besides data, since that may be all that it did.
-    other_changes: dict[str, Any]
+    other_changes: dict[str, OtherChange]
     # The names of the changes that a second call took further, as a step of training does.
     accumulating: frozenset[str] = frozenset()
     # The names of the changes to memory that the call returned, which is compared as its result.
     returned: frozenset[str] = frozenset()
+    # What a second call left as this one had changed it, as happens to a cache.
+    changed_only_once: frozenset[Node] = frozenset()
 
 
 @dataclass
@@ -47,6 +48,10 @@ class EffectsAgreement:
             self.differences[name] = how if path == name else f"differs: {path} {how}"
         self.notes += found.notes
         self.checked &= found.checked
+
+    def add_doubt(self, note: str) -> None:
+        self.checked = False
+        self.notes.append(note)
 
 
 def compare_effects(
@@ -65,10 +70,14 @@ def compare_effects(
     for name, change in expected_own.items():
         if expected.returned_nothing or name in expected.accumulating:
             comparison.of_own_data(change, got_own.get(name), is_idle=not got.changes)
+        elif name in got_own:
+            comparison.of_own_attribute(change, got_own[name])
     comparison.not_compared += _variables_only_in(expected_own, got_own, expected.returned)
     comparison.not_compared += _variables_only_in(got_own, expected_own, got.returned)
     if expected.returned_nothing and got.returned_nothing:
-        comparison.of_other_changes(got.other_changes)
+        comparison.of_all_other_changes(got.other_changes)
+    else:
+        comparison.of_values_that_both_set(got.other_changes)
     return comparison.finish()
 
 
@@ -114,33 +123,56 @@ class _Comparison:
             else:
                 self._result.add(name, found)
 
-    def of_other_changes(self, got: dict[str, Any]) -> None:
+    def of_own_attribute(self, expected: DataChange, namesake: DataChange) -> None:
+        """It may be a second result, as a stored gradient is, or just a buffer."""
+        name = expected.name
+        is_attribute = _is_in_users_object(expected) and _is_in_users_object(namesake)
+        if is_attribute and self._differ(name, expected.after, namesake.after):
+            self.not_compared.append(name)
+
+    def of_values_that_both_set(self, got: dict[str, OtherChange]) -> None:
+        """Such as the loss that each stores in a model. A list is a log, and may be anything."""
+        for name, expected in sorted(self._baseline.other_changes.items()):
+            if name in got and got[name].owner is expected.owner:
+                a, b = self._value_of(expected), self._value_of(got[name])
+                if not isinstance(a, list) and self._differ(name, a, b):
+                    self.not_compared.append(name)
+
+    def of_all_other_changes(self, changes: dict[str, OtherChange]) -> None:
         """A number may be a result or just a count of calls, so a mismatch is only a doubt."""
-        expected = self._baseline.other_changes
+        expected, got = (
+            {name: self._value_of(change) for name, change in each.items()}
+            for each in (self._baseline.other_changes, changes)
+        )
         names = set(_names_with_other_values(expected, got, self._tolerance))
         if not self._baseline.changes:  # then these are all that it did
             names.update(name for name, value in expected.items() if value is None)
         if names:
-            self._result.checked = False
-            self._result.notes.append(
+            self._result.add_doubt(
                 "It returns nothing, and labkit cannot confirm that it leaves "
                 f"{listed(sorted(names))} as the baseline does."
             )
 
     def finish(self) -> EffectsAgreement:
         if names := [name for name in self.not_compared if name not in self._result.differences]:
-            self._result.checked = False
-            self._result.notes.append(
-                f"The changes to {listed(names)} could not be matched in the other version. That "
+            self._result.add_doubt(
+                f"labkit cannot confirm that it leaves {listed(names)} as the baseline does. That "
                 "is harmless if it is only working memory."
             )
         return self._result
+
+    def _value_of(self, change: OtherChange) -> Any:
+        """None unless both versions started from the same value."""
+        return change.after if self._held.is_put_back_whole(change.owner) else None
+
+    def _differ(self, name: str, a: Any, b: Any) -> bool:
+        return bool(_agreement(name, a, b, self._tolerance).differences)
 
     def _started_equal(self, a: DataChange, b: DataChange) -> bool:
         if a.data is None or b.data is None:
             return a.data is b.data
         first, second = self._held.original(a.data), self._held.original(b.data)
-        return not _agreement(a.name, first, second, self._tolerance).differences
+        return not self._differ(a.name, first, second)
 
 
 def names_that_differ(
@@ -198,4 +230,10 @@ def _is_a_variable(change: DataChange) -> bool:
     """Data that was there before, and that is not part of an object, such as a layer's buffer."""
     if change.data is None or change.owner is None or is_labkits_own(change.owner):
         return False
-    return all(node.access is not access.OBJECT for node in change.owner.path())
+    return not _is_in_users_object(change)
+
+
+def _is_in_users_object(change: DataChange) -> bool:
+    if change.owner is None or is_labkits_own(change.owner):
+        return False
+    return any(node.access is access.OBJECT for node in change.owner.path())

@@ -73,7 +73,8 @@ def _column(array: Any, are_labels: bool = False) -> Any:
         # The order of the categories is part of the values' meaning only if they are ordered.
         order = list(array.categories) if array.ordered else None
         titles = {"categories": set(array.categories)}
-        return Annotated("Categorical", ["", ".ordered"], [values, order], {".ordered"}, titles)
+        step = ".categories"
+        return Annotated("Categorical", ["", step], [values, order], {step}, titles)
     if is_a(array, pd.arrays.DatetimeArray):
         zone = None if array.tz is None else str(array.tz)
         instants = _dense(np.asarray(array.tz_convert(None) if zone else array), are_labels)

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..running.containers import PLAIN
 from . import cancellation
+from .magnitudes import NOISE_DOUBT, noise_level, typical_magnitude, widened
 from .parts import Dense, dense_of
-from .pieces import small_sample
 from .scalars import are_equal, as_python_number, classes_in, is_number_class
 from .tolerance import Tolerance, limits
 
@@ -70,7 +70,7 @@ class Judge:
         rtol, atol = self._tolerance.rtol or 0, self._tolerance.atol or 0
         if not (rtol or atol or got.precision.step):
             return np.zeros(x.shape, bool)
-        magnitude, gap = np.abs(_widened(x)), np.abs(_widened(got.array) - _widened(x))
+        magnitude, gap = np.abs(widened(x)), np.abs(widened(got.array) - widened(x))
         for i in np.flatnonzero(magnitude >= LARGEST_EXACT_FLOAT):
             gap[i] = _exact_gap(as_python_number(x[i]), as_python_number(got.array[i]))
         close = gap <= atol + rtol * magnitude
@@ -80,7 +80,7 @@ class Judge:
         return close
 
     def _close_to_floats(self, expected: Dense, got: Dense) -> np.ndarray:
-        tolerance, x, y = self._tolerance, _widened(expected.array), _widened(got.array)
+        tolerance, x, y = self._tolerance, widened(expected.array), widened(got.array)
         magnitude, gap = np.abs(x), np.abs(y - x)
         gap[~np.isfinite(gap)] = np.nan  # which is within no limit, not even an infinite one
         close = np.zeros(x.shape, bool)
@@ -98,6 +98,9 @@ class Judge:
                 scales=tolerance.input_scales,
             )
             self._admit(close, rounding, cancellation.DOUBT)
+            # Such noise can make up most of a result, and then `_typical` is noise as well.
+            if 0 < self._typical <= self._noise:
+                self._admit(close, (magnitude <= self._noise) & (gap <= self._noise), NOISE_DOUBT)
         if self._whole.are_labels and close.any():
             self.doubts[NEARBY_LABELS] = None
         is_whole_for_whole = not got.precision.step and (close & (x == np.round(x))).any()
@@ -112,15 +115,11 @@ class Judge:
 
     @functools.cached_property
     def _typical(self) -> float:
-        """The median magnitude of the baseline's values, leaving out zeros."""
-        sample = small_sample(self._whole.array)
-        if self._whole.mask is not None:
-            sample = sample[~small_sample(self._whole.mask)]
-        if sample.dtype == object:  # where huge integers must not set the floats' tolerance
-            sample = np.array([x for x in sample if isinstance(x, float | complex | np.inexact)])
-        sizes = np.abs(_widened(sample))
-        sizes = np.sort(sizes[np.isfinite(sizes) & (sizes > 0)])
-        return float(sizes[(len(sizes) - 1) // 2]) if len(sizes) else 0.0
+        return typical_magnitude(self._whole, self._tolerance.input_magnitude)
+
+    @functools.cached_property
+    def _noise(self) -> float:
+        return noise_level(self._whole, self._tolerance.input_magnitude)
 
 
 def _equal(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -137,12 +136,6 @@ def _equal(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         large = same & (np.abs(integers.astype(float)) >= LARGEST_EXACT_FLOAT)
         same[large] = x[large].astype(object) == y[large].astype(object)
     return same if same.all() else same | ((x != x) & (y != y))
-
-
-def _widened(array: np.ndarray) -> np.ndarray:
-    """In a dtype in which a difference neither wraps around nor loses digits."""
-    dtype = np.result_type(array, float) if array.dtype.kind in "fc" else float
-    return array.astype(dtype, copy=False)
 
 
 def _exact_gap(integer: int, other: Any) -> float:

@@ -67,7 +67,9 @@ def compare_foreign(expected: Any, got: Any) -> Iterator[Finding]:
     if is_same is None:
         yield no_way_to_compare(name_of_class(type(expected)))
     elif not is_same:
-        yield Difference(f"is {short_repr(got)}, not {short_repr(expected)}")
+        is_users = has_own_equality(expected) and not is_constant(expected)
+        by_whom = ", by its `__eq__`" if is_users and not _is_written_in_c(type(expected)) else ""
+        yield Difference(f"is {short_repr(got)}, not {short_repr(expected)}{by_whom}")
 
 
 def _is_same(expected: Any, got: Any) -> bool | None:

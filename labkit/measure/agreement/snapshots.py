@@ -7,6 +7,7 @@ import enum
 import inspect
 from collections import OrderedDict, deque
 from collections.abc import ItemsView, Mapping, Set, ValuesView
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -110,7 +111,10 @@ class Reader:
                 attributes = {} if is_a(value, enum.Enum) else objects.attributes_of(value)
                 return _with_attributes(plain_value(value), value, attributes)
         if is_a(value, (dict, list, tuple, deque, set, frozenset)):
-            return _with_attributes(_container(value), value, objects.added_attributes(value))
+            fields = class_attribute(type(value), "_fields")  # of a named tuple
+            titles = {"fields": fields} if type(fields) is tuple else {}
+            attributes = objects.added_attributes(value)
+            return _with_attributes(_container(value), value, attributes, titles)
         if isinstance(value, Mapping | Set | ValuesView):
             return _container(value)
         return self._object(value)
@@ -118,6 +122,8 @@ class Reader:
     def _object(self, value: Any) -> Any:
         if objects.is_constant(value) or inspect.isroutine(value):
             return Foreign(value)
+        if type(value) is GeneratorType:  # its attributes say nothing of what it will yield
+            return Unreadable("generator")
         if not self._look_inside_objects:
             return _held_arrays(value)
         if dataclasses.is_dataclass(value):
@@ -154,9 +160,16 @@ def _held_arrays(value: Any) -> Annotated:
 
 
 def _dataclass(value: Any) -> Any:
-    names = [field.name for field in dataclasses.fields(value) if hasattr(value, field.name)]
-    others = {name: x for name, x in objects.added_attributes(value).items() if name not in names}
-    return _with_attributes(Record(names, [getattr(value, name) for name in names]), value, others)
+    fields = [field for field in dataclasses.fields(value) if hasattr(value, field.name)]
+    items = {field.name: getattr(value, field.name) for field in fields}
+    others = {name: x for name, x in objects.added_attributes(value).items() if name not in items}
+    # A field with compare=False may be a mere label. An array has it only because == would fail.
+    labels = {
+        field.name: items.pop(field.name)
+        for field in fields
+        if not field.compare and is_scalar(items[field.name])
+    }
+    return _with_attributes(Record([*items], [*items.values()]), value, others, titles=labels)
 
 
 def _container(value: Any) -> Part:
@@ -171,11 +184,13 @@ def _container(value: Any) -> Part:
     return Keyed(list(value), [], is_set=True)
 
 
-def _with_attributes(part: Any, owner: Any, attributes: dict[str, Any]) -> Any:
-    if not attributes:
+def _with_attributes(
+    part: Any, owner: Any, attributes: dict[str, Any], titles: dict[str, Any] | None = None
+) -> Any:
+    if not attributes and not titles:
         return part
-    steps = [f".{name}" for name in attributes]
-    return Annotated(name_of_class(type(owner)), ["", *steps], [part, *attributes.values()])
+    steps, items = ["", *(f".{name}" for name in attributes)], [part, *attributes.values()]
+    return Annotated(name_of_class(type(owner)), steps, items, titles=titles or {})
 
 
 def _array_attributes(array: Any) -> dict[str, Any]:

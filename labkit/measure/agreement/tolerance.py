@@ -9,7 +9,7 @@ import numpy as np
 
 from ...devices import Array
 from ...devices.adapters import adapter_of
-from .cancellation import InputScale, scales_of
+from .cancellation import InputScale, scales_of, smallest_magnitude
 from .parts import Precision
 
 # Three fifths of a dtype's digits must match: 7e-5 for float32 and 4e-10 for float64.
@@ -26,6 +26,7 @@ class Tolerance:
     atol: float | None = None
     input_eps: float = 0.0  # the rounding step of the narrowest input
     input_scales: tuple[InputScale, ...] = ()
+    input_magnitude: float = 1.0
 
     def __post_init__(self) -> None:
         for name, value in (("rtol", self.rtol), ("atol", self.atol)):
@@ -38,7 +39,12 @@ class Tolerance:
         Lists of floats and pandas' objects count towards the scale too. Anything else is ignored.
         """
         inputs = list(arrays)
-        return replace(self, input_eps=epsilon(*inputs), input_scales=scales_of(inputs))
+        return replace(
+            self,
+            input_eps=epsilon(*inputs),
+            input_scales=scales_of(inputs),
+            input_magnitude=smallest_magnitude(inputs),
+        )
 
     def rtol_for(self, step: float) -> float:
         return step**DIGITS_THAT_MATCH if self.rtol is None else self.rtol

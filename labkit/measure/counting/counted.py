@@ -62,7 +62,7 @@ class Counted:
     kernels: tuple[tuple[Any, bool], ...]  # each of labkit's, and whether it ran on a device
     timeline: Timeline | None
     timeline_entries: tuple[TimelineEntry, ...]
-    was_displaced: bool  # by a tracer of the user's
+    was_displaced: bool  # by a tracer of the user's, or by a RecursionError inside labkit's
     own_errors: tuple[str, ...]
 
     @property

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...classes import bases_of, instance_dict, is_a, package_of_class
 from ...devices.adapters import ADAPTERS
+from ...source.imports import imports_in
 from ..running.containers import is_plain
 
 WITHOUT_AN_ADAPTER = ("jax", "jaxlib", "tensorflow", "polars", "pyarrow", "mlx")
@@ -27,7 +28,14 @@ class LibrarySearch:
         self.packages: set[str] = set()
         self._behind_globals: dict[str, set[str]] = {}  # the packages, by the variable's name
 
+    def in_use(self) -> set[str]:
+        """Without those whose import statement was seen, but has never run."""
+        return {package for package in self.packages if package in sys.modules}
+
     def look_at_code(self, frame: FrameType, is_own: bool) -> None:
+        if is_own:  # the name that an import binds may be local, and so is not found below
+            for module in imports_in(frame.f_code):
+                self._add(module)
         if _is_none_imported():
             return
         self._add(frame.f_globals.get("__name__"))

@@ -142,7 +142,7 @@ class Tracer:
             self._libraries.look_at(given)
             if wraps_a_new_buffer(ran):
                 self._blind_spots.add(blind_spots.NEW_BUFFER)
-        self._blind_spots.update(map(blind_spots.of_library, self._libraries.packages))
+        self._blind_spots.update(map(blind_spots.of_library, self._libraries.in_use()))
         tallies, timeline = [self._outside, *self._tallies], self._timeline
         return Counted(
             by_line={place: CountedLine.of(own) for place, own in by_line.items()},

@@ -173,14 +173,25 @@ def _read_variable(variable: Variable) -> Contents:
 
 
 def _write_variable(variable: Variable, contents: dict[str, Any]) -> None:
-    """A variable that was unset held no data, and so is never written."""
     owner, name = variable.owner, variable.name
-    if type(owner) is CellType:
+    if name not in contents:
+        _unset(variable)
+    elif type(owner) is CellType:
         owner.cell_contents = contents[name]
     elif is_a(owner, type):
         type.__setattr__(owner, name, contents[name])
     else:
         owner[name] = contents[name]
+
+
+def _unset(variable: Variable) -> None:
+    owner, name = variable.owner, variable.name
+    if type(owner) is CellType:
+        del owner.cell_contents
+    elif is_a(owner, type):
+        type.__delattr__(owner, name)
+    else:
+        del owner[name]
 
 
 def _read_partial(value: Any) -> Contents:

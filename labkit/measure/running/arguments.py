@@ -47,6 +47,10 @@ class Arguments:
         others._plan_copies_of([array for key, array in self.copied.items() if key not in ids])
         return others
 
+    def for_a_single_call(self) -> "Arguments":
+        """A tensor that needs gradients is not copied, so that a step of training takes effect."""
+        return self.without_copying({id(a) for a in self.arrays if _is_tied_to_others(a)})
+
     @property
     def inputs(self) -> list[Any]:
         """The arrays, also those in lists, tuples and dicts, and then the other arguments."""
@@ -70,6 +74,11 @@ def moved_to(device: Device, value: Any) -> Any:
             return value
         copies = Copier(arrays, xp).copy()
     return map_arrays(lambda array: copies[id(array)], value)
+
+
+def _is_tied_to_others(array: Array) -> bool:
+    adapter = adapter_of(array)
+    return adapter is not None and adapter.is_tied_to_others(array)
 
 
 def _has_values(array: Array) -> bool:

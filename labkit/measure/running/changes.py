@@ -1,13 +1,14 @@
 """How what an object refers to now differs from what it referred to when it was found."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from . import access, keepers
 from .access import Contents, access_for, pairs_in
 from .containers import is_plain
+from .naming import concerns_the_user
 from .reachable import Node, with_all_reached
 
 ITSELF = ""  # what follows an object's name to name the object itself
@@ -36,6 +37,14 @@ class DataChange:
     changed_in: Node | None = None
 
 
+@dataclass(frozen=True)
+class OtherChange:
+    """A change to something that is not data, such as a count or a list of numbers."""
+
+    owner: Node
+    after: Any  # a copy of what is there now, or None if that is of no kind that can be compared
+
+
 def with_current_contents(nodes: list[Node]) -> Iterator[tuple[Node, Contents, Node]]:
     """Each node, the contents of whatever has taken its place, and where that was put.
 
@@ -58,12 +67,11 @@ def with_current_contents(nodes: list[Node]) -> Iterator[tuple[Node, Contents, N
         yield node, now, changed_in
 
 
-def changed_items(node: Node, now: Contents) -> list[tuple[str, Any]]:
+def changed_items(node: Node, before: Contents, now: Contents) -> list[tuple[str, Any]]:
     """What follows the node's name for each item that is not as it was, and its new value.
 
     A list, or a dict in which several items have changed, is named as a whole.
     """
-    before = node.contents
     if is_same(before, now):
         return []
     if not (isinstance(before, dict) and isinstance(now, dict)):
@@ -72,6 +80,24 @@ def changed_items(node: Node, now: Contents) -> list[tuple[str, Any]]:
     if node.access is access.DICT and len(keys) != 1:
         return [(ITSELF, now)]
     return [(node.access.path_step(key), now.get(key, GONE)) for key in keys]
+
+
+def contents_if_changed(nodes: Iterable[Node]) -> dict[Node, Contents]:
+    return {node: node.access.read(node.value) for node in filter(refers_to_other_things, nodes)}
+
+
+def changed_only_once(after_first_call: dict[Node, Contents]) -> frozenset[Node]:
+    """Those in which the second call has left a change of the first as it was.
+
+    A cache or a flag is like that, while a log or a counter changes with every call.
+    """
+    found = set()
+    for node, first in after_first_call.items():
+        by_first = {step for step, _ in changed_items(node, node.contents, first)}
+        by_second = {step for step, _ in changed_items(node, first, node.access.read(node.value))}
+        if any(concerns_the_user(node, step) for step in by_first - by_second):
+            found.add(node)
+    return frozenset(found)
 
 
 def refers_to_other_things(node: Node) -> bool:

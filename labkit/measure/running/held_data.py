@@ -8,6 +8,7 @@ else, such as a list that a function logs to, is left as the calls made it, and 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ...devices import host_memory
@@ -19,7 +20,9 @@ from .changes import (
     GONE,
     ITSELF,
     DataChange,
+    OtherChange,
     changed_items,
+    contents_if_changed,
     is_same,
     refers_to_other_things,
     with_current_contents,
@@ -32,6 +35,7 @@ from .reachable import MOST_OBJECTS, Node, Reachable, with_all_reached
 # The saved copies may take this share of the memory that is free.
 SHARE_OF_MEMORY = 0.25
 SAVING = "saving the data that the code holds"
+PUTTING_BACK = "putting back the data that the code holds"
 
 
 class HeldData:
@@ -105,19 +109,15 @@ class HeldData:
                     changed_in=changed_in,
                 )
 
-    def other_changes(self, among: set[Node]) -> dict[str, Any]:
-        """By name, what is different now besides the data, such as a count or a list of numbers.
-
-        Each has its new value, or None if that cannot be compared with another version's.
-        """
-        found: dict[str, Any] = {}
+    def other_changes(self, among: set[Node]) -> dict[str, OtherChange]:
+        """By name, what is different now besides the data."""
+        found = {}
         with self._errors.noted("looking for changes in the data that the code holds"):
             inside_data = with_all_reached((n for n in among if n.keeper), lambda n: n.parts)
-            for node in filter(refers_to_other_things, among - inside_data):
-                for step, value in changed_items(node, node.access.read(node.value)):
+            for node, now in contents_if_changed(among - inside_data).items():
+                for step, value in changed_items(node, node.contents, now):
                     if concerns_the_user(node, step) and not keeper_for(value):
-                        is_put_back = node in self._put_back_whole
-                        found[node.name + step] = _comparable(value) if is_put_back else None
+                        found[node.name + step] = OtherChange(node, _comparable(value))
         return found
 
     def _is_altered(self, data: Node) -> bool:
@@ -135,6 +135,27 @@ class HeldData:
     def _has_changed(self, node: Node) -> bool:
         return self._has_new_values(node) or refers_to_other_things(node)
 
+    def is_put_back_whole(self, node: Node) -> bool:
+        return node in self._put_back_whole
+
+    @contextmanager
+    def including_other_state(self, nodes: set[Node]) -> Iterator[None]:
+        """Within this block, `put_back` undoes every change to these nodes, data or not.
+
+        Afterwards they refer to what they did just before the block.
+        """
+        added = {node for node in nodes - self._put_back_whole if node.access.write}
+        before_block = {node: node.access.read(node.value) for node in added}
+        self._put_back_whole |= added
+        try:
+            yield
+        finally:
+            self._put_back_whole -= added
+            for node, contents in before_block.items():
+                if type(node.value) is node.kind:
+                    with self._errors.noted(PUTTING_BACK):
+                        _write(node, contents)
+
     def put_back(self, among: Iterable[Node] | None = None) -> list[str]:
         """Undo the changes, as far as the rules above allow. Returns the names of the rest."""
         nodes = self._nodes if among is None else list(among)
@@ -149,7 +170,7 @@ class HeldData:
             try:
                 steps = self._put_back(node)
             except Exception as error:  # the rest must still be put back
-                self._errors.add(error, "putting back the data that the code holds")
+                self._errors.add(error, PUTTING_BACK)
                 steps = [ITSELF]
             left += [node.name + step for step in steps if concerns_the_user(node, step)]
         return left
@@ -175,10 +196,8 @@ class HeldData:
         else:
             has_only_grown = is_same(before, list(now)[: len(before)])
             wanted = before if node in self._holding_data and not has_only_grown else now
-        if not is_same(wanted, now):
-            assert node.access.write is not None
-            node.access.write(node.value, wanted)
-        return [step for step, _ in changed_items(node, wanted)]
+        _write(node, wanted)
+        return [step for step, _ in changed_items(node, before, wanted)]
 
     def _holds_data(self, value: Any) -> bool:
         return self.reachable.node_of(value) in self._holding_data
@@ -205,6 +224,12 @@ class HeldData:
                 "made beyond those has not been noticed or put back."
             )
         return [*notes, *self._errors.notes]
+
+
+def _write(node: Node, contents: Contents) -> None:
+    if not is_same(contents, node.access.read(node.value)):
+        assert node.access.write is not None
+        node.access.write(node.value, contents)
 
 
 def _save_what_fits(data: list[Node], errors: OwnErrors) -> tuple[dict[Node, Any], list[Node]]:

@@ -3,7 +3,9 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.util import resolve_name
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -11,6 +13,7 @@ import numpy as np
 
 from ...classes import bases_of, instance_dict, is_a, members_of, module_of_class, name_of_class
 from ...devices.adapters import ADAPTERS, NUMPY
+from ...source.imports import imports_in
 from ...source.scope import is_own_file, wrapped_by
 from ...source.swap import all_codes
 from . import access
@@ -162,6 +165,8 @@ class Reachable:
             self._names_in_code.update(names)
             for name in names:  # those that are not set yet too, since a call may set them
                 node.uses += self._found(Variable(function.__globals__, name), name, node)
+            for name in _modules_imported_by(function):
+                node.uses += self._found(sys.modules.get(name), name, node)
 
     def _is_followed(self, function: FunctionType) -> bool:
         file = function.__code__.co_filename
@@ -202,6 +207,16 @@ def with_all_reached(
                 found.add(neighbour)
                 waiting.append(neighbour)
     return found
+
+
+def _modules_imported_by(function: FunctionType) -> Iterator[str]:
+    """By statements inside it. `import a.b` leads to both `a` and `a.b`."""
+    package = function.__globals__.get("__package__")
+    for code in all_codes(function.__code__):
+        for module in imports_in(code):
+            with suppress(ImportError):  # a relative import outside a package, which would fail
+                name = resolve_name(module, package)
+                yield from (name, name.partition(".")[0])
 
 
 def _file_of(kind: type) -> object:
