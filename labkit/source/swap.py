@@ -24,9 +24,13 @@ def functions_of(codes: Iterable[CodeType]) -> list[FunctionType]:
 
 
 class FunctionIndex:
-    """Finds functions by their code, one at a time. One search of all objects serves a file."""
+    """Finds functions by their code, one at a time.
+
+    Indexing a file takes several times as long as one search, so it starts only after a few.
+    """
 
     def __init__(self) -> None:
+        self._searches = 0
         self._files_searched: set[str] = set()
         self._by_code: dict[int, list[weakref.ref[FunctionType]]] = {}
 
@@ -34,7 +38,8 @@ class FunctionIndex:
         # The function of a module, a class body or a comprehension is never called again.
         if not code.co_flags & CO_OPTIMIZED or code.co_name in COMPREHENSIONS:
             return []
-        if code.co_filename not in self._files_searched:
+        self._searches += 1
+        if self._searches > FEW_CODES and code.co_filename not in self._files_searched:
             self._files_searched.add(code.co_filename)
             found = defaultdict(list)
             for each in gc.get_objects():

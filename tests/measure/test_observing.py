@@ -330,3 +330,13 @@ def test_each_operation_has_its_kind_and_the_span_of_its_source(module, monkeypa
         ("GATHER", "x[0, 0]"),
         ("SCATTER", "é[0] += x[0, 0]"),
     ]
+
+
+def test_a_function_behind_a_library_s_decorator_needs_no_further_call_to_be_observed():
+    def plain(x):
+        return x + 1
+
+    decorated = np.errstate(all="ignore")(plain)
+    direct = labkit.profile(lambda x: plain(x), (np.ones(9),), device="sim")
+    wrapped = labkit.profile(lambda x: decorated(x), (np.ones(9),), device="sim")
+    assert wrapped.runs == direct.runs

@@ -192,6 +192,8 @@ class Recorder:
         if type(callee) is FunctionType:
             is_watched = self._run.is_on_this_thread()
             observed = self._observed_version(callee.__code__) if is_watched else None
+            if observed is None and wrapped_by(callee) is not None:
+                self.prepare(callee)  # a library's decorator, which will call the user's function
             if observed is None or observed is callee.__code__:
                 return callee
             return _copy_with_code(callee, observed)
