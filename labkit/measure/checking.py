@@ -54,15 +54,16 @@ class Baseline:
         self._held, self._tolerance = held, tolerance
         self._warm_up, self._first, second = warm_up(call, held, tolerance)
         self._call = self._warm_up.call
+        self._second_effects = second.effects
         self._reached_so_far = set(self._first.effects.reached)
-        self._changed_only_once = set(self._first.effects.changed_only_once)
+        self._like_caches = set(self._first.effects.like_caches)
         self._variation = Variation(self._warm_up.repeat)
         # A baseline's results may change from call to call only because its data does, as a
         # recurrent layer's do. Its second result is then kept, to compare second calls with.
         self._second_if_stateful: Snapshot | None = None
         if self._variation.is_found and self._first.effects.changes:
             self._variation = self._look_for_variation()
-            self._second_if_stateful = None if self._variation.is_found else second
+            self._second_if_stateful = None if self._variation.is_found else second.snapshot
 
     def own_check(self) -> Check:
         notes = []
@@ -85,7 +86,7 @@ class Baseline:
         shared = reached & self._reached_so_far
         self._reached_so_far |= reached
         self._held.put_back(shared)
-        if not any(map(refers_to_other_things, shared & self._changed_only_once)):
+        if not any(map(refers_to_other_things, shared & self._like_caches)):
             return self._check(call)
         # An earlier version has left something like a cache, from which this one could take the
         # right answer without computing it. A flag or a count may belong with that, so all go back.
@@ -95,7 +96,7 @@ class Baseline:
 
     def _check(self, call: Call) -> Check:
         warmed, first, second = warm_up(call, self._held, self._tolerance)
-        self._changed_only_once |= first.effects.changed_only_once
+        self._like_caches |= first.effects.like_caches
         agreed, effects = self._compare(first)
         spoils_baseline = bool(effects.overwritten) and self._depends_on_what_was_changed()
         doubts = agreed.differences, effects.differences, warmed.repeat.differences, spoils_baseline
@@ -109,7 +110,7 @@ class Baseline:
         if spoils_baseline and not differences and not self._variation.is_found:
             differences = {effects.overwritten[0]: "is overwritten, and the baseline depends on it"}
         if not differences and not self._variation.is_found:
-            later = self._on_second_call(warmed, second).differences
+            later = self._on_second_call(warmed, second)
             differences = {f"on a second call, {path}": how for path, how in later.items()}
         if self._has_no_visible_effect:
             effects.add_doubt(NOTHING_TO_COMPARE)
@@ -147,13 +148,16 @@ class Baseline:
         again = behaviour(self._call, self._held, self._call.run(is_compared=True))
         return bool(agreement(self._first.snapshot, again.snapshot, self._tolerance).differences)
 
-    def _on_second_call(self, warmed: WarmUp, second: Snapshot) -> Agreement:
+    def _on_second_call(self, warmed: WarmUp, second: Behaviour) -> dict[str, str]:
         """A version can be right once and wrong afterwards, as with a buffer never cleared."""
-        if self._second_if_stateful is None:
-            return warmed.repeat
-        return self._call.session.interruptible(
-            agreement, self._second_if_stateful, second, self._tolerance
-        )
+        run, tolerance = self._call.session.interruptible, self._tolerance
+        found = warmed.repeat.differences
+        if self._second_if_stateful is not None:
+            found = run(agreement, self._second_if_stateful, second.snapshot, tolerance).differences
+        if found or not (self._second_effects.accumulating or second.effects.accumulating):
+            return found
+        effects = run(compare_effects, self._held, self._second_effects, second.effects, tolerance)
+        return effects.differences
 
     def _look_for_variation(self) -> Variation:
         call, first, tolerance = self._call, self._first, self._tolerance

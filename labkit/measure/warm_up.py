@@ -21,6 +21,7 @@ from .running.changes import DataChange, changed_only_once, contents_if_changed
 from .running.containers import arrays_in
 from .running.held_data import HeldData
 from .running.naming import is_labkits_own, listed
+from .running.reachable import Node
 from .timing.compile_time import compile_time
 
 # Searching for a simulation's functions beforehand pays only if running it again would cost more.
@@ -75,7 +76,7 @@ class TwoCalls(NamedTuple):
     warm_up: WarmUp
     # These two hold copies of the results, and so are dropped once they have been compared.
     first: Behaviour
-    second: Snapshot
+    second: Behaviour
 
 
 def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> TwoCalls:
@@ -95,15 +96,16 @@ def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> TwoCalls:
         second = call.session.interruptible(snapshot, outcome)
         del outcome
         repeat = call.session.interruptible(agreement, first.snapshot, second, tolerance)
-        accumulating = _accumulating(held, first.effects, tolerance)
+        second_changes, accumulating = _after_second_call(held, first.effects, tolerance)
     users = [change.name for change in accumulating if not is_labkits_own(change.owner)]
     effects = replace(
         first.effects,
         accumulating=frozenset(users),
-        changed_only_once=changed_only_once(after_first_call),
+        like_caches=changed_only_once(after_first_call) | _given_new_data(first.effects),
     )
     result = WarmUp(call, first_call, repeat, tuple(users), functions.codes)
-    return TwoCalls(result, replace(first, effects=effects), second)
+    second_effects = replace(effects, changes=second_changes)
+    return TwoCalls(result, replace(first, effects=effects), Behaviour(second, second_effects))
 
 
 def behaviour(call: Call, held: HeldData, outcome: Outcome) -> Behaviour:
@@ -146,12 +148,22 @@ def _checking(call: Call) -> Iterator[None]:
         yield
 
 
-def _accumulating(held: HeldData, first: Effects, tolerance: Tolerance) -> list[DataChange]:
-    """The changes of the first call that the second took further."""
+def _after_second_call(
+    held: HeldData, first: Effects, tolerance: Tolerance
+) -> tuple[list[DataChange], list[DataChange]]:
+    """The changes of both calls together, and those of the first that the second took further."""
     if not first.changes:
-        return []
-    names = names_that_differ(first.changes, held.changes(first.reached), tolerance)
-    return [change for change in first.changes if change.name in names and change.data]
+        return [], []
+    second = held.changes(first.reached)
+    if not (names := names_that_differ(first.changes, second, tolerance)):
+        return first.changes, []  # which saves keeping the same values twice
+    return second, [change for change in first.changes if change.name in names and change.data]
+
+
+def _given_new_data(effects: Effects) -> set[Node]:
+    """The user's objects and variables that now hold data where they held none."""
+    new = (change for change in effects.changes if change.data is None)
+    return {c.changed_in for c in new if c.changed_in and not is_labkits_own(c.owner)}
 
 
 def _names_of_those_returned(changes: list[DataChange], result: object) -> frozenset[str]:

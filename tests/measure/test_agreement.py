@@ -607,3 +607,10 @@ def test_a_field_that_is_left_out_of_equality():
 
 def test_generators_inside_a_result_are_not_read():
     assert verdict({"g": (i for i in "ab")}, {"g": (j for j in "ab")}) == UNCHECKED
+
+
+def test_a_small_column_beside_large_ones_is_not_confirmed_by_their_tolerance():
+    table = np.stack([X32 * 2e5, X32 * 5e4, X32 / 5], axis=1)
+    assert verdict(table, table * np.float32([1, 1, 0]), [table]) == UNCHECKED
+    assert verdict(table, table * np.float32([1, 1, 0]), [table], atol=0.001) == DIFFERS
+    assert verdict(table, table / 7 * 7, [table]) == SAME

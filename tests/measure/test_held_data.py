@@ -500,3 +500,50 @@ def test_data_behind_an_import_inside_the_function_is_put_back(module, monkeypat
     for function in (by_name, by_module):
         labkit.profile(function)
         assert state.W.tolist() == [1, 1, 1]
+
+
+def test_held_data_is_compared_after_the_second_call_too():
+    total = np.zeros(500)
+
+    def adding(g):
+        total[:] += g
+
+    def setting(g):
+        total[:] = g
+
+    assert verdicts(adding, adding, setting, args=(G,)) == ["agrees", "differs"]
+    assert verdicts(setting, setting, adding, args=(G,)) == ["agrees", "differs"]
+
+
+def test_momentum_that_starts_at_zero_still_counts():
+    class Optimizer:
+        def __init__(self, momentum):
+            self.momentum, self.w, self.velocity = momentum, np.ones(500), np.zeros(500)
+
+        def step(self, g):
+            self.velocity = self.momentum * self.velocity + g
+            self.w -= self.velocity
+
+    assert verdicts(*[Optimizer(m).step for m in (0.9, 0.9, 0)], args=(G,)) == ["agrees", "differs"]
+
+
+def test_an_array_that_the_baseline_stored_is_not_taken_for_the_version_s():
+    class Layer:
+        def __init__(self):
+            self.gradient = None
+
+        def backward(self, g, stores=True, returns_itself=False):
+            if stores:
+                self.gradient = 2 * g
+            return self if returns_itself else g
+
+    for returns_itself, answer in [(False, "unchecked"), (True, "differs")]:
+        backward = functools.partial(Layer().backward, returns_itself=returns_itself)
+        forgetful = functools.partial(backward, stores=False)
+        assert verdicts(backward, backward, forgetful, args=(G,)) == ["agrees", answer]
+
+
+def test_a_function_s_cache_that_has_grown_is_named():
+    window = functools.lru_cache(np.hanning)
+    assert "changed `window`" in said(labkit.profile(lambda: window(4).fill(0)))
+    assert "changed" not in said(labkit.profile(lambda: window(4).sum()))

@@ -206,3 +206,20 @@ def test_one_call_updates_the_real_parameters(torch):
     model = torch.nn.Linear(1, 1)
     labkit.profile(step, (list(model.parameters()),), once=True)
     assert model.weight.item() == 7
+
+
+def test_forgetting_to_clear_the_gradients_differs(torch):
+    model = torch.nn.Linear(4, 1)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+
+    def forgetful(x):
+        model(x).pow(2).mean().backward()
+        optimizer.step()
+
+    def right(x):
+        optimizer.zero_grad()
+        forgetful(x)
+
+    both = labkit.compare(right, right, forgetful, args=(torch.ones(8, 4),))
+    assert both.variants[1].difference is None
+    assert both.variants[2].difference.startswith("on a second call")

@@ -30,8 +30,8 @@ class Effects:
     accumulating: frozenset[str] = frozenset()
     # The names of the changes to memory that the call returned, which is compared as its result.
     returned: frozenset[str] = frozenset()
-    # What a second call left as this one had changed it, as happens to a cache.
-    changed_only_once: frozenset[Node] = frozenset()
+    # Where it has left something that a later call could use in place of computing it.
+    like_caches: frozenset[Node] = frozenset()
 
 
 @dataclass
@@ -98,6 +98,8 @@ class _Comparison:
         if is_one_sided and change.data is None:  # a new attribute, which may be a cache
             if expected and self._baseline.returned_nothing:
                 self._result.differences[name] = "is not set"
+            elif expected and not is_labkits_own(expected.owner):
+                self.not_compared.append(name)
             return
         before = self._held.original(change.data) if change.data else None
         wanted, given = (before if each is None else each.after for each in (expected, got))

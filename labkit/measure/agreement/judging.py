@@ -9,15 +9,25 @@ import numpy as np
 
 from ..running.containers import PLAIN
 from . import cancellation
-from .magnitudes import NOISE_DOUBT, noise_level, typical_magnitude, widened
+from .magnitudes import (
+    FAR_SMALLER,
+    NOISE_DOUBT,
+    TWO_SCALES_DOUBT,
+    has_a_smaller_scale,
+    noise_level,
+    typical_magnitude,
+    widened,
+)
 from .parts import Dense, dense_of
 from .scalars import are_equal, as_python_number, classes_in, is_number_class
-from .tolerance import Tolerance, limits
+from .tolerance import Allowance, Tolerance, limits
 
 NUMERIC = "biufc"
 LARGEST_EXACT_FLOAT = 2**53
 # How far float64 arithmetic, as in a convolution by FFT, may land from a whole number.
 NEARLY_WHOLE = 64 * float(np.finfo(float).eps)
+# The rounding of a short calculation moves a value by this many steps at most.
+FEW_STEPS = 8
 FLOAT_FOR_INTEGER = "Gives floats that are only close to the baseline's integers."
 INTEGER_FOR_FLOAT = "Gives integers that are only close to the baseline's whole numbers."
 NEARBY_LABELS = "Some labels are floats that are close to the baseline's, but not equal."
@@ -88,6 +98,8 @@ class Judge:
         allowed = limits(tolerance, expected.precision, got.precision, self._typical, is_scalar)
         for limit in allowed:
             self._admit(close, gap <= limit.atol + limit.rtol * magnitude, limit.doubt)
+        if tolerance.atol is None and self._hides_small_values(magnitude, gap, close, allowed):
+            self.doubts[TWO_SCALES_DOUBT] = None
         if tolerance.atol is None and tolerance.rtol != 0 and not close.all():
             rounding = cancellation.could_be_rounding(
                 x,
@@ -108,6 +120,17 @@ class Judge:
             self.doubts[INTEGER_FOR_FLOAT] = None
         return close
 
+    def _hides_small_values(
+        self, magnitude: np.ndarray, gap: np.ndarray, close: np.ndarray, allowed: list[Allowance]
+    ) -> bool:
+        """Whether values of a far smaller scale passed only by the tolerance of the large ones."""
+        if not self._has_a_smaller_scale:
+            return False
+        step, rtol = max(limit.step for limit in allowed), max(limit.rtol for limit in allowed)
+        is_small = (magnitude > 0) & (magnitude < self._typical / FAR_SMALLER)
+        is_far = gap > rtol * magnitude + FEW_STEPS * step * self._typical
+        return bool((close & is_small & is_far).any())
+
     def _admit(self, close: np.ndarray, more: np.ndarray, doubt: str | None) -> None:
         if doubt and (more & ~close).any():
             self.doubts[doubt] = None
@@ -116,6 +139,10 @@ class Judge:
     @functools.cached_property
     def _typical(self) -> float:
         return typical_magnitude(self._whole, self._tolerance.input_magnitude)
+
+    @functools.cached_property
+    def _has_a_smaller_scale(self) -> bool:
+        return has_a_smaller_scale(self._whole, self._typical)
 
     @functools.cached_property
     def _noise(self) -> float:

@@ -4,6 +4,7 @@ Some things change but cannot be put back, such as a file. `position_of` tells w
 """
 
 import array as python_array
+import functools
 import io
 import itertools
 import math
@@ -20,6 +21,8 @@ import numpy as np
 from ...classes import imported_classes, is_a, package_of_class
 from ...devices.adapters import adapter_of
 from ...devices.adapters.base import Saved
+
+CACHED_FUNCTION = type(functools.cache(abs))
 
 
 class Keeper(Protocol):
@@ -143,7 +146,9 @@ def global_generators() -> dict[str, object]:
 
 
 def position_of(value: Any) -> object:
-    """How far a random generator, an iterator or a file has got. None for anything else."""
+    """How far a random generator, an iterator, a file or a cache has got. Otherwise None."""
+    if type(value) is CACHED_FUNCTION:
+        return value.cache_info().currsize
     if is_a(value, (np.random.Generator, np.random.RandomState, np.random.BitGenerator)):
         return pickle.dumps(value)
     if type(value) is random.Random:
