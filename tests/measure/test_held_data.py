@@ -454,10 +454,11 @@ def test_a_shared_log_is_no_doubt_and_loses_nothing():
     assert [log.count("a"), log.count("b")] == [v.profile.runs for v in both.variants]
 
 
+@pytest.mark.parametrize("number", [float, np.float32])
 @pytest.mark.parametrize("make", [Model, types.SimpleNamespace])
-def test_a_number_that_both_store_counts_beside_the_result(make):
+def test_a_number_that_both_store_counts_beside_the_result(make, number):
     def storing(loss):
-        return lambda model: setattr(model, "loss", loss) or G
+        return lambda model: setattr(model, "loss", number(loss)) or G
 
     versions = storing(100.0), storing(100.0), storing(-1.0)
     assert verdicts(*versions, args=(make(),)) == ["agrees", "unchecked"]

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import access, keepers
 from .access import Contents, access_for, pairs_in
-from .containers import is_plain
+from .containers import is_single_value
 from .naming import concerns_the_user
 from .reachable import Node, with_all_reached
 
@@ -114,4 +114,4 @@ def is_same(before: Contents, now: Contents) -> bool:
 
 def _is_equal(a: Any, b: Any) -> bool:
     """The same object, or an equal number or string."""
-    return a is b or (type(a) is type(b) and is_plain(a) and a == b)
+    return a is b or (type(a) is type(b) and is_single_value(a) and bool(a == b))

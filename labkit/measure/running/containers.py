@@ -4,7 +4,9 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...classes import class_attribute, instance_dict, is_a
+import numpy as np
+
+from ...classes import class_attribute, instance_dict, is_a, package_of_class
 from ...devices import Array, is_array
 
 CONTAINERS = (list, tuple, dict)
@@ -28,6 +30,11 @@ def is_container(value: object) -> bool:
 
 def is_plain(value: object) -> bool:
     return id(type(value)) in _PLAIN_IDS
+
+
+def is_single_value(value: object) -> bool:
+    """A plain value, or one of NumPy's numbers, such as a mean."""
+    return is_plain(value) or (is_a(value, np.number) and package_of_class(type(value)) == "numpy")
 
 
 def is_flat(container: Any) -> bool:

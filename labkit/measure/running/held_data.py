@@ -27,7 +27,7 @@ from .changes import (
     refers_to_other_things,
     with_current_contents,
 )
-from .containers import is_plain
+from .containers import is_single_value
 from .keepers import keeper_for
 from .naming import concerns_the_user, listed
 from .reachable import MOST_OBJECTS, Node, Reachable, with_all_reached
@@ -257,9 +257,9 @@ def _needs_saving(data: Node) -> bool:
 
 def _comparable(value: Any) -> Any:
     """A copy of a plain value, or of a list of such values and arrays. None for anything else."""
-    if type(value) is list and all(is_plain(item) or keeper_for(item) for item in value):
+    if type(value) is list and all(is_single_value(item) or keeper_for(item) for item in value):
         return list(map(_copy_of, value))
-    return value if is_plain(value) else None
+    return value if is_single_value(value) else None
 
 
 def _copy_of(value: Any) -> Any:
