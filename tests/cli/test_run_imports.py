@@ -61,14 +61,14 @@ def test_packages_and_a_path_that_changes(project):
     project.write("json/decoder.py", ANNOUNCES_ITSELF)
     project.write("html/notes.py", "")  # a namespace package loses to the standard one
     project.write("later/statistics.py", ANNOUNCES_ITSELF)
-    project.write("later/inspect.py", ANNOUNCES_ITSELF)
+    project.write("later/pickle.py", ANNOUNCES_ITSELF)
     project.write("random.py", ANNOUNCES_ITSELF)
     source = """
         import sys, json.decoder, html, numbers, numpy
         print(html.escape("<"), isinstance(numpy.float32(1), numbers.Real))
         sys.path.insert(0, "later")
-        import statistics, inspect  # NumPy has already imported the standard inspect
-        print(statistics.MINE, hasattr(inspect, "MINE"))
+        import statistics, pickle  # NumPy has already imported the standard pickle
+        print(statistics.MINE, hasattr(pickle, "MINE"))
         try:
             import secrets
         except ImportError:

@@ -351,6 +351,10 @@ def test_a_search_that_stops_early_says_so(monkeypatch):
 
 def test_an_array_that_is_resized_in_place_still_gets_a_report(module):
     user = module("import numpy as np\na = np.zeros(400)\ndef grow():\n    a.resize(len(a) + 1)")
+    try:
+        user.grow()
+    except ValueError:
+        pytest.skip("On this Python, NumPy refuses to resize a global even without labkit.")
     assert "has put none of it back" in said(labkit.profile(user.grow))
     assert verdicts(user.grow, user.grow) == ["unchecked"]
 
