@@ -20,6 +20,9 @@ DOUBT = (
     "confirmed. Pass atol= to say how close they must be."
 )
 
+# The size of an input, and a few thousand of its floats.
+Sample = tuple[int, np.ndarray]
+
 
 class InputScale(NamedTuple):
     size: int
@@ -27,26 +30,29 @@ class InputScale(NamedTuple):
     spread: float
 
 
-def scales_of(inputs: list[Any]) -> tuple[InputScale, ...]:
+def samples_of(inputs: list[Any]) -> list[Sample]:
+    return [sample for value in inputs for sample in _float_samples(value)]
+
+
+def scales_of(samples: list[Sample]) -> tuple[InputScale, ...]:
     """For each size of input, the widest spread."""
     spreads: dict[int, float] = {}
-    for value in inputs:
-        for size, sample in _float_samples(value):
-            sample = sample[np.isfinite(sample)].astype(np.result_type(sample, float))
-            with np.errstate(all="ignore"):
-                spread = float(np.abs(sample - sample.mean()).mean()) if sample.size else 0.0
-            if 0 < spread < math.inf:
-                spreads[size] = max(spread, spreads.get(size, 0.0))
+    for size, sample in samples:
+        sample = sample[np.isfinite(sample)].astype(np.result_type(sample, float))
+        with np.errstate(all="ignore"):
+            spread = float(np.abs(sample - sample.mean()).mean()) if sample.size else 0.0
+        if 0 < spread < math.inf:
+            spreads[size] = max(spread, spreads.get(size, 0.0))
     return tuple(InputScale(*item) for item in spreads.items())
 
 
-def smallest_magnitude(inputs: list[Any]) -> float:
+def smallest_magnitude(samples: list[Sample]) -> float:
     """The median magnitude of the input for which that is least, or 1 if there is none."""
-    medians = (median_magnitude(sample) for value in inputs for _, sample in _float_samples(value))
+    medians = (median_magnitude(sample) for _, sample in samples)
     return min(filter(None, medians), default=1.0)
 
 
-def _float_samples(value: Any) -> list[tuple[int, np.ndarray]]:
+def _float_samples(value: Any) -> list[Sample]:
     if adapter := adapter_of(value):
         if not adapter.rounding_step(value) or not adapter.can_read(value):
             return []

@@ -128,7 +128,9 @@ class _Comparison:
     def of_own_attribute(self, expected: DataChange, namesake: DataChange) -> None:
         """It may be a second result, as a stored gradient is, or just a buffer."""
         name = expected.name
-        is_attribute = _is_in_users_object(expected) and _is_in_users_object(namesake)
+        is_attribute = all(
+            _is_users(each) and _is_in_an_object(each) for each in (expected, namesake)
+        )
         if is_attribute and self._differ(name, expected.after, namesake.after):
             self.not_compared.append(name)
 
@@ -230,12 +232,13 @@ def _variables_only_in(
 
 def _is_a_variable(change: DataChange) -> bool:
     """Data that was there before, and that is not part of an object, such as a layer's buffer."""
-    if change.data is None or change.owner is None or is_labkits_own(change.owner):
-        return False
-    return not _is_in_users_object(change)
+    return change.data is not None and _is_users(change) and not _is_in_an_object(change)
 
 
-def _is_in_users_object(change: DataChange) -> bool:
-    if change.owner is None or is_labkits_own(change.owner):
-        return False
-    return any(node.access is access.OBJECT for node in change.owner.path())
+def _is_users(change: DataChange) -> bool:
+    return change.owner is not None and not is_labkits_own(change.owner)
+
+
+def _is_in_an_object(change: DataChange) -> bool:
+    way = change.owner.path() if change.owner else []
+    return any(node.access is access.OBJECT for node in way)

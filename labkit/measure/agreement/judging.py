@@ -1,6 +1,5 @@
 """Which numbers in one row agree with the baseline's."""
 
-import functools
 import math
 from collections import defaultdict
 from typing import Any
@@ -9,15 +8,7 @@ import numpy as np
 
 from ..running.containers import PLAIN
 from . import cancellation
-from .magnitudes import (
-    FAR_SMALLER,
-    NOISE_DOUBT,
-    TWO_SCALES_DOUBT,
-    has_a_smaller_scale,
-    noise_level,
-    typical_magnitude,
-    widened,
-)
+from .magnitudes import FAR_SMALLER, NOISE_DOUBT, TWO_SCALES_DOUBT, Magnitudes, widened
 from .parts import Dense, dense_of
 from .scalars import are_equal, as_python_number, classes_in, is_number_class
 from .tolerance import Allowance, Tolerance, limits
@@ -39,6 +30,7 @@ class Judge:
     def __init__(self, expected: Dense, tolerance: Tolerance) -> None:
         self._whole = expected
         self._tolerance = Tolerance() if expected.are_labels else tolerance
+        self._sizes = Magnitudes(expected, self._tolerance.input_magnitude)
         self.doubts: dict[str, None] = {}  # in order, each once
 
     def agreeing(self, expected: Dense, got: Dense) -> np.ndarray:
@@ -85,7 +77,8 @@ class Judge:
             gap[i] = _exact_gap(as_python_number(x[i]), as_python_number(got.array[i]))
         close = gap <= atol + rtol * magnitude
         if got.precision.step and self._tolerance.rtol is None:
-            nearly = gap <= np.minimum(NEARLY_WHOLE * np.maximum(magnitude, self._typical), 0.01)
+            scale = np.maximum(magnitude, self._sizes.typical)
+            nearly = gap <= np.minimum(NEARLY_WHOLE * scale, 0.01)
             self._admit(close, nearly, FLOAT_FOR_INTEGER)
         return close
 
@@ -94,8 +87,8 @@ class Judge:
         magnitude, gap = np.abs(x), np.abs(y - x)
         gap[~np.isfinite(gap)] = np.nan  # which is within no limit, not even an infinite one
         close = np.zeros(x.shape, bool)
-        is_scalar = not self._whole.shape
-        allowed = limits(tolerance, expected.precision, got.precision, self._typical, is_scalar)
+        is_scalar, typical = not self._whole.shape, self._sizes.typical
+        allowed = limits(tolerance, expected.precision, got.precision, typical, is_scalar)
         for limit in allowed:
             self._admit(close, gap <= limit.atol + limit.rtol * magnitude, limit.doubt)
         if tolerance.atol is None and self._hides_small_values(magnitude, gap, close, allowed):
@@ -104,15 +97,16 @@ class Judge:
             rounding = cancellation.could_be_rounding(
                 x,
                 y,
-                typical=self._typical,
+                typical=typical,
                 result_size=self._whole.array.size,
                 step=max(limit.step for limit in allowed),
                 scales=tolerance.input_scales,
             )
             self._admit(close, rounding, cancellation.DOUBT)
-            # Such noise can make up most of a result, and then `_typical` is noise as well.
-            if 0 < self._typical <= self._noise:
-                self._admit(close, (magnitude <= self._noise) & (gap <= self._noise), NOISE_DOUBT)
+            # Such noise can make up most of a result, and then the typical value is noise as well.
+            if 0 < typical <= self._sizes.noise:
+                noise = self._sizes.noise
+                self._admit(close, (magnitude <= noise) & (gap <= noise), NOISE_DOUBT)
         if self._whole.are_labels and close.any():
             self.doubts[NEARBY_LABELS] = None
         is_whole_for_whole = not got.precision.step and (close & (x == np.round(x))).any()
@@ -124,29 +118,17 @@ class Judge:
         self, magnitude: np.ndarray, gap: np.ndarray, close: np.ndarray, allowed: list[Allowance]
     ) -> bool:
         """Whether values of a far smaller scale passed only by the tolerance of the large ones."""
-        if not self._has_a_smaller_scale:
+        if not self._sizes.has_a_smaller_scale:
             return False
         step, rtol = max(limit.step for limit in allowed), max(limit.rtol for limit in allowed)
-        is_small = (magnitude > 0) & (magnitude < self._typical / FAR_SMALLER)
-        is_far = gap > rtol * magnitude + FEW_STEPS * step * self._typical
+        is_small = (magnitude > 0) & (magnitude < self._sizes.typical / FAR_SMALLER)
+        is_far = gap > rtol * magnitude + FEW_STEPS * step * self._sizes.typical
         return bool((close & is_small & is_far).any())
 
     def _admit(self, close: np.ndarray, more: np.ndarray, doubt: str | None) -> None:
         if doubt and (more & ~close).any():
             self.doubts[doubt] = None
         close |= more
-
-    @functools.cached_property
-    def _typical(self) -> float:
-        return typical_magnitude(self._whole, self._tolerance.input_magnitude)
-
-    @functools.cached_property
-    def _has_a_smaller_scale(self) -> bool:
-        return has_a_smaller_scale(self._whole, self._typical)
-
-    @functools.cached_property
-    def _noise(self) -> float:
-        return noise_level(self._whole, self._tolerance.input_magnitude)
 
 
 def _equal(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """How large the baseline's values are, which decides how close to them is close enough."""
 
+import functools
+
 import numpy as np
 
 from .parts import Dense
@@ -23,33 +25,46 @@ NOISE_DOUBT = (
 )
 
 
-def typical_magnitude(values: Dense, input_magnitude: float) -> float:
-    """The median, leaving out zeros, and a mask's fill such as -1e9."""
-    sizes = _sampled_magnitudes(values)
-    median = _median(sizes)
-    if median > FAR_BEYOND_THE_INPUTS * input_magnitude:
-        is_fill = np.abs(sizes - median) <= FILL_SPREAD * median
-        far_smaller = sizes[sizes < median / FAR_SMALLER]
-        if is_fill.sum() > len(sizes) / 3 and len(far_smaller):
-            return _median(sizes[~is_fill])
-    return median
+class Magnitudes:
+    """Of one array. Each figure is worked out when it is first needed."""
 
+    def __init__(self, values: Dense, input_magnitude: float) -> None:
+        self._values = values
+        self._beyond_the_inputs = FAR_BEYOND_THE_INPUTS * input_magnitude
 
-def has_a_smaller_scale(values: Dense, typical: float) -> bool:
-    """As when one column holds rates, and the others hold prices."""
-    sizes = _sampled_magnitudes(values)
-    return bool((sizes < typical / FAR_SMALLER).sum() > ENOUGH_OF_THEM * len(sizes))
+    @functools.cached_property
+    def typical(self) -> float:
+        """The median, leaving out zeros, and a mask's fill such as -1e9."""
+        sizes = self._sampled
+        median = _median(sizes)
+        if median > self._beyond_the_inputs:
+            is_fill = np.abs(sizes - median) <= FILL_SPREAD * median
+            if is_fill.sum() > len(sizes) / 3 and (sizes < median / FAR_SMALLER).any():
+                return _median(sizes[~is_fill])
+        return median
 
+    @functools.cached_property
+    def has_a_smaller_scale(self) -> bool:
+        """As when one column holds rates, and the others hold prices."""
+        sizes = self._sampled
+        return bool((sizes < self.typical / FAR_SMALLER).sum() > ENOUGH_OF_THEM * len(sizes))
 
-def noise_level(values: Dense, input_magnitude: float) -> float:
-    """Values below this may be all rounding error, as in the empty bins of a spectrum."""
-    largest = max(
-        float(_magnitudes(values.array[(*piece, ...)].reshape(-1)).max(initial=0))
-        for piece in pieces(values.shape)
-    )
-    # One huge value must not turn ordinary ones into noise.
-    largest = min(largest, FAR_BEYOND_THE_INPUTS * input_magnitude)
-    return float(largest * values.precision.step**NOISE_DIGITS)
+    @functools.cached_property
+    def noise(self) -> float:
+        """Values below this may be all rounding error, as in the empty bins of a spectrum."""
+        values = self._values
+        largest = max(
+            float(_magnitudes(values.array[(*piece, ...)].reshape(-1)).max(initial=0))
+            for piece in pieces(values.shape)
+        )
+        # One huge value must not turn ordinary ones into noise.
+        largest = min(largest, self._beyond_the_inputs)
+        return float(largest * values.precision.step**NOISE_DIGITS)
+
+    @functools.cached_property
+    def _sampled(self) -> np.ndarray:
+        sample, mask = small_sample(self._values.array), self._values.mask
+        return _magnitudes(sample if mask is None else sample[~small_sample(mask)])
 
 
 def median_magnitude(row: np.ndarray) -> float:
@@ -61,11 +76,6 @@ def widened(array: np.ndarray) -> np.ndarray:
     """In a dtype in which a difference neither wraps around nor loses digits."""
     dtype = np.result_type(array, float) if array.dtype.kind in "fc" else float
     return array.astype(dtype, copy=False)
-
-
-def _sampled_magnitudes(values: Dense) -> np.ndarray:
-    sample = small_sample(values.array)
-    return _magnitudes(sample if values.mask is None else sample[~small_sample(values.mask)])
 
 
 def _magnitudes(row: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...devices import Array
 from ...devices.adapters import adapter_of
-from .cancellation import InputScale, scales_of, smallest_magnitude
+from .cancellation import InputScale, samples_of, scales_of, smallest_magnitude
 from .parts import Precision
 
 # Three fifths of a dtype's digits must match: 7e-5 for float32 and 4e-10 for float64.
@@ -39,11 +39,12 @@ class Tolerance:
         Lists of floats and pandas' objects count towards the scale too. Anything else is ignored.
         """
         inputs = list(arrays)
+        samples = samples_of(inputs)
         return replace(
             self,
             input_eps=epsilon(*inputs),
-            input_scales=scales_of(inputs),
-            input_magnitude=smallest_magnitude(inputs),
+            input_scales=scales_of(samples),
+            input_magnitude=smallest_magnitude(samples),
         )
 
     def rtol_for(self, step: float) -> float:

@@ -49,7 +49,7 @@ class Arguments:
 
     def for_a_single_call(self) -> "Arguments":
         """A tensor that needs gradients is not copied, so that a step of training takes effect."""
-        return self.without_copying({id(a) for a in self.arrays if _is_tied_to_others(a)})
+        return self.without_copying({id(a) for a in self.arrays if is_tied_to_others(a)})
 
     @property
     def inputs(self) -> list[Any]:
@@ -76,7 +76,7 @@ def moved_to(device: Device, value: Any) -> Any:
     return map_arrays(lambda array: copies[id(array)], value)
 
 
-def _is_tied_to_others(array: Array) -> bool:
+def is_tied_to_others(array: Array) -> bool:
     adapter = adapter_of(array)
     return adapter is not None and adapter.is_tied_to_others(array)
 

@@ -83,7 +83,8 @@ def changed_items(node: Node, before: Contents, now: Contents) -> list[tuple[str
 
 
 def contents_if_changed(nodes: Iterable[Node]) -> dict[Node, Contents]:
-    return {node: node.access.read(node.value) for node in filter(refers_to_other_things, nodes)}
+    current = ((node, node.access.read(node.value)) for node in nodes if node.access.write)
+    return {node: now for node, now in current if not is_same(node.contents, now)}
 
 
 def changed_only_once(after_first_call: dict[Node, Contents]) -> frozenset[Node]:

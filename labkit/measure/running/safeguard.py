@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ...devices.adapters import adapter_of
 from ...own_errors import OwnErrors
-from .arguments import Arguments
+from .arguments import Arguments, is_tied_to_others
 from .call import Call
 from .held_data import SAVING, HeldData
 from .reachable import Reachable, with_all_reached
@@ -80,8 +80,7 @@ def _tied_arguments(arguments: Arguments, reachable: Reachable) -> set[int]:
     """The ids of arrays that must not be copied, since something else knows them by identity."""
     tied = set()
     for key, array in arguments.copied.items():
-        adapter = adapter_of(array)
-        if adapter and adapter.is_tied_to_others(array) and reachable.node_of(array):
+        if is_tied_to_others(array) and reachable.node_of(array):
             tied.add(key)
         if inputs := arguments.copied.keys() & map(id, _inputs_remembered_by(array)):
             tied |= {key, *inputs}
