@@ -8,8 +8,8 @@ from typing import NamedTuple
 from .agreement.effects import EffectsAgreement, compare_effects, names_that_differ
 from .agreement.outcomes import Agreement, Snapshot, agreement, snapshot
 from .agreement.tolerance import Tolerance
+from .running import memory
 from .running.call import Call, Outcome
-from .running.changes import refers_to_other_things
 from .running.held_data import HeldData
 from .running.naming import as_written, listed
 from .warm_up import Behaviour, WarmUp, behaviour, warm_up
@@ -86,7 +86,7 @@ class Baseline:
         shared = reached & self._reached_so_far
         self._reached_so_far |= reached
         self._held.put_back(shared)
-        if not any(map(refers_to_other_things, shared & self._like_caches)):
+        if not self._held.contents_if_changed(shared & self._like_caches):
             return self._check(call)
         # An earlier version has left something like a cache, from which this one could take the
         # right answer without computing it. A flag or a count may belong with that, so all go back.
@@ -131,8 +131,10 @@ class Baseline:
         effects = self._first.effects
         if not effects.returned_nothing or effects.changes or effects.other_changes:
             return False
-        untouched = snapshot(Outcome(None, self._call.arguments.given, seconds=0.0))
-        return not agreement(untouched, self._first.snapshot, Tolerance(0, 0)).differences
+        run = self._call.session.interruptible
+        with memory.capped(f"Checking the arguments of {self._call.name}"):
+            untouched = run(snapshot, Outcome(None, self._call.arguments.given, seconds=0.0))
+            return not run(agreement, untouched, self._first.snapshot, Tolerance(0, 0)).differences
 
     def _compare(self, got: Behaviour) -> tuple[Agreement, EffectsAgreement]:
         run, expected, tolerance = self._call.session.interruptible, self._first, self._tolerance

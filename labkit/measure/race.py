@@ -5,6 +5,7 @@ from statistics import median, quantiles
 from typing import NamedTuple
 
 from ..devices.models import Model
+from ..own_errors import OwnErrors
 from .agreement.tolerance import Tolerance
 from .assembly import where
 from .checking import Check, check_versions
@@ -84,15 +85,16 @@ def _variant(check: Check, timed: Timed, baseline: Check) -> Variant:
 
 def _measured(warmed: list[WarmUp], plan: Plan) -> Timings:
     calls = [each.call for each in warmed]
+    errors = OwnErrors()
     with heap.warm(sum(each.working_bytes for each in warmed)):
         start = Usage.now()
-        times = timed_rounds(calls, plan.effort, plan.label)
+        times = timed_rounds(calls, plan.effort, plan.label, errors)
         # Threads that slow a quarter of the rounds are enough to spoil a verdict.
         slow_times = [quantiles(own, n=4)[-1] for own in times]
         found = contention(calls, slow_times, start.since())
         with found.avoided():
             if found.needs_one_thread:
-                times = timed_rounds(calls, plan.effort, plan.label)
+                times = timed_rounds(calls, plan.effort, plan.label, errors)
             versions = [
                 Timed(
                     seconds=median(own),
@@ -104,7 +106,7 @@ def _measured(warmed: list[WarmUp], plan: Plan) -> Timings:
                 )
                 for each, own in zip(warmed, times, strict=True)
             ]
-    return Timings(versions, len(times[0]), found.notes)
+    return Timings(versions, len(times[0]), (*found.notes, *errors.notes))
 
 
 def _modelled(warmed: list[WarmUp], plan: Plan, model: Model) -> Timings:

@@ -17,7 +17,7 @@ from .operations.functions_called import FunctionsCalled
 from .running import memory
 from .running.arguments import is_of_any_library
 from .running.call import Call, Outcome, wait_for
-from .running.changes import DataChange, changed_only_once, contents_if_changed
+from .running.changes import DataChange
 from .running.containers import arrays_in
 from .running.held_data import HeldData
 from .running.naming import is_labkits_own, listed
@@ -85,7 +85,7 @@ def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> TwoCalls:
     call = call.also_using(first_call.devices)
     first = behaviour(call, held, outcome)
     del outcome
-    after_first_call = contents_if_changed(first.effects.reached)
+    after_first_call = held.contents_if_changed(first.effects.reached)
 
     functions = FunctionsCalled(call.scope)
     is_slow_simulation = "sim" in call.devices and first_call.seconds > SLOW_SIMULATION_SECONDS
@@ -101,7 +101,7 @@ def warm_up(call: Call, held: HeldData, tolerance: Tolerance) -> TwoCalls:
     effects = replace(
         first.effects,
         accumulating=frozenset(users),
-        like_caches=changed_only_once(after_first_call) | _given_new_data(first.effects),
+        like_caches=held.changed_only_once(after_first_call) | _given_new_data(first.effects),
     )
     result = WarmUp(call, first_call, repeat, tuple(users), functions.codes)
     second_effects = replace(effects, changes=second_changes)

@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 import labkit
 from labkit import own_errors
 from labkit.measure.operations import input_observers
+from labkit.measure.running import access
 
 # Everything that Python or an observer could ask of these objects is logged.
 PRELUDE = """
@@ -288,6 +289,34 @@ def test_a_comparison_that_failed_is_not_called_checked(monkeypatch, target):
     monkeypatch.delenv(own_errors.STRICT)
     both = labkit.compare(lambda: x.fill(1) or 1, lambda: 1)
     assert (both.variants[1].checked, "labkit failed" in " ".join(both.notes)) == (False, True)
+
+
+class Cache:
+    """Its first call changes it, and later calls do not."""
+
+    def mean(self, x):
+        return self.__dict__.setdefault("kept", float(x.mean()))
+
+
+@pytest.fixture
+def unreadable_once_called(monkeypatch):
+    read_dict = access._read_dict
+    monkeypatch.setattr(access, "_read_dict", lambda d: fail() if "kept" in d else read_dict(d))
+    monkeypatch.delenv(own_errors.STRICT)
+    return Cache()
+
+
+def test_an_object_that_can_no_longer_be_read_costs_no_report(unreadable_once_called):
+    report = labkit.profile(unreadable_once_called.mean, (np.ones(9),))
+    assert line_with(report, "setdefault").hits == 1
+    assert "labkit failed while looking for changes" in " ".join(report.notes)
+
+
+def test_an_object_that_can_no_longer_be_read_costs_no_comparison(unreadable_once_called):
+    both = labkit.compare(unreadable_once_called.mean, np.mean, args=(np.ones(9),))
+    assert not both.variants[1].checked
+    assert "labkit failed while looking for changes" in " ".join(both.notes)
+    assert "labkit failed while looking for the arrays" in " ".join(both.notes)
 
 
 def test_the_other_rules_still_have_their_say(monkeypatch, no_clock):

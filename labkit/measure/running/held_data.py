@@ -22,6 +22,7 @@ from .changes import (
     DataChange,
     OtherChange,
     changed_items,
+    changed_only_once,
     contents_if_changed,
     is_same,
     refers_to_other_things,
@@ -35,6 +36,7 @@ from .reachable import MOST_OBJECTS, Node, Reachable, with_all_reached
 # The saved copies may take this share of the memory that is free.
 SHARE_OF_MEMORY = 0.25
 SAVING = "saving the data that the code holds"
+LOOKING_FOR_CHANGES = "looking for changes in the data that the code holds"
 PUTTING_BACK = "putting back the data that the code holds"
 
 
@@ -72,7 +74,7 @@ class HeldData:
 
     def changes(self, among: set[Node]) -> list[DataChange]:
         """What is different now about the data among these nodes, in place or by replacement."""
-        with self._errors.noted("looking for changes in the data that the code holds"):
+        with self._errors.noted(LOOKING_FOR_CHANGES):
             return self._changes([node for node in self._nodes if node in among])
         return []
 
@@ -112,13 +114,23 @@ class HeldData:
     def other_changes(self, among: set[Node]) -> dict[str, OtherChange]:
         """By name, what is different now besides the data."""
         found = {}
-        with self._errors.noted("looking for changes in the data that the code holds"):
+        with self._errors.noted(LOOKING_FOR_CHANGES):
             inside_data = with_all_reached((n for n in among if n.keeper), lambda n: n.parts)
             for node, now in contents_if_changed(among - inside_data).items():
                 for step, value in changed_items(node, node.contents, now):
                     if concerns_the_user(node, step) and not keeper_for(value):
                         found[node.name + step] = OtherChange(node, _comparable(value))
         return found
+
+    def contents_if_changed(self, among: set[Node]) -> dict[Node, Contents]:
+        with self._errors.noted(LOOKING_FOR_CHANGES):
+            return contents_if_changed(among)
+        return {}
+
+    def changed_only_once(self, after_first_call: dict[Node, Contents]) -> frozenset[Node]:
+        with self._errors.noted(LOOKING_FOR_CHANGES):
+            return changed_only_once(after_first_call)
+        return frozenset()
 
     def _is_altered(self, data: Node) -> bool:
         if data.keeper is keepers.SPARSE:
@@ -144,8 +156,12 @@ class HeldData:
 
         Afterwards they refer to what they did just before the block.
         """
-        added = {node for node in nodes - self._put_back_whole if node.access.write}
-        before_block = {node: node.access.read(node.value) for node in added}
+        before_block = {}
+        for node in nodes - self._put_back_whole:
+            if node.access.write:
+                with self._errors.noted(SAVING):
+                    before_block[node] = node.access.read(node.value)
+        added = set(before_block)
         self._put_back_whole |= added
         try:
             yield

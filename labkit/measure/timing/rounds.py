@@ -5,6 +5,7 @@ from statistics import median, median_low
 from time import get_clock_info, perf_counter
 from typing import NamedTuple
 
+from ...own_errors import OwnErrors
 from ..running.call import Call
 from . import verdict
 from .relocation import Relocation
@@ -59,12 +60,14 @@ def _are_slow_and_alike(a: float, b: float) -> bool:
     return min(a, b) > SLOW_CALL and max(a, b) < LARGEST_RATIO_OF_ALIKE_TIMES * min(a, b)
 
 
-def timed_rounds(calls: list[Call], effort: Effort, label: str) -> list[list[float]]:
+def timed_rounds(
+    calls: list[Call], effort: Effort, label: str, errors: OwnErrors
+) -> list[list[float]]:
     """Each call's time in each round."""
     times: list[list[float]] = [[] for _ in calls]
     order = list(range(len(calls)))
     shuffle = random.Random(0).shuffle
-    relocations = [_tried_relocation(call) for call in calls]
+    relocations = [_tried_relocation(call, errors) for call in calls]
     start = perf_counter()
     for done in range(1, MOST_ROUNDS + 1):
         calls[0].session.progress(f"{label}: round {done}")
@@ -86,9 +89,11 @@ def timed_rounds(calls: list[Call], effort: Effort, label: str) -> list[list[flo
     return times
 
 
-def _tried_relocation(call: Call) -> Relocation:
+def _tried_relocation(call: Call, errors: OwnErrors) -> Relocation:
     """The trial call also touches the pages that the rounds will use."""
-    relocation = Relocation.for_call(call)
+    relocation = Relocation()
+    with errors.noted("looking for the arrays that a version holds, to time them fairly"):
+        relocation = Relocation.for_call(call)
     try:
         with relocation.in_force():
             time_one_call(call)
